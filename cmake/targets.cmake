@@ -1,0 +1,26 @@
+# Adds each folder with a CMakeLists.txt directly below the given parents.
+function(crosstalk_add_folders)
+  foreach(parent IN LISTS ARGN)
+    file(GLOB lists CONFIGURE_DEPENDS ${CMAKE_SOURCE_DIR}/${parent}/*/CMakeLists.txt)
+    foreach(list IN LISTS lists)
+      cmake_path(GET list PARENT_PATH folder)
+      add_subdirectory(${folder})
+    endforeach()
+  endforeach()
+endfunction()
+
+# The sources of this folder as crosstalk::NAME. Further arguments go to target_link_libraries.
+function(crosstalk_library name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_library(crosstalk_${name} STATIC ${sources})
+  add_library(crosstalk::${name} ALIAS crosstalk_${name})
+  target_include_directories(crosstalk_${name} PUBLIC ${CMAKE_SOURCE_DIR}/libs)
+  target_link_libraries(crosstalk_${name} ${ARGN})
+endfunction()
+
+# The sources of this folder as bin/NAME. Further arguments are the libraries it links.
+function(crosstalk_program name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(${name} ${sources})
+  target_link_libraries(${name} PRIVATE ${ARGN})
+endfunction()

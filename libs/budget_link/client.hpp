@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "budget/verdict.hpp"
+#include "core/terms.hpp"
+
+namespace crosstalk {
+class Config;
+struct Host;
+}  // namespace crosstalk
+
+namespace crosstalk::budget_link {
+
+// Where budget-controller listens, from the settings under `controller`.
+std::string read_address(Config& config);
+
+// An empty member selects everything.
+struct SpendQuery {
+  std::string campaign;
+  std::string creative;
+  std::optional<CreativeKind> kind;
+};
+
+// The manager's end of the link to budget-controller: terms go out, permissions come back. Use it
+// on the host's loop, which also runs every callback.
+class Client {
+ public:
+  // Told which campaigns' standing has changed, also when a permission has just run out.
+  using OnChange = std::function<void(const std::vector<std::string>& campaigns)>;
+
+  Client(Host& host, const std::string& address, OnChange on_change);
+  ~Client();
+
+  // Replaces all terms. Only the difference is sent, until the controller holds it.
+  void set_terms(std::vector<CampaignTerms> terms);
+
+  // `spend_unknown` for a campaign without a permission in force.
+  const budget::Standing& standing(const std::string& campaign) const;
+
+  // Whether the controller is answering, has caught up, and has judged the latest terms.
+  bool current() const;
+
+  // Calls back once, after the controller has judged the terms set so far, and with nothing if
+  // it does not know the answer or does not give it within 2 s.
+  void ask_spend(const SpendQuery& query, std::function<void(std::optional<budget::Spend>)> done);
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace crosstalk::budget_link

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <bitset>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/money.hpp"
+#include "core/terms.hpp"
+#include "core/time.hpp"
+
+namespace crosstalk::campaign {
+
+// Both ends belong to it.
+struct Flight {
+  WallTime start = WallTime::min();
+  WallTime end = WallTime::max();
+
+  bool contains(WallTime time) const { return start <= time && time <= end; }
+  bool operator==(const Flight&) const = default;
+};
+
+struct Creative {
+  std::string id;  // The bidder's `impid`.
+  CreativeKind kind = CreativeKind::banner;
+  Money price;          // Per impression, as configured.
+  Money highest_price;  // Of `price` and its deals' prices.
+  bool has_deals = false;
+  bool is_adx = false;
+  bool active = true;  // False if the optional `status` column keeps it from bidding.
+  Limits limits;
+  Flight flight;
+  std::string json_members;  // All but `price`, without the braces.
+
+  bool operator==(const Creative&) const = default;
+};
+
+struct Campaign {
+  std::string id;  // The bidder's `adId`.
+  std::string name;
+  bool runnable = false;
+  bool has_target = false;
+  // Why it cannot be read, each naming its row. With any, it must not run.
+  std::vector<std::string> problems;
+  Limits limits;
+  Flight flight;                                      // Its own dates within its target's.
+  std::optional<std::bitset<168>> hours_of_the_week;  // From Sunday 00:00 UTC. Empty: always.
+  std::vector<Creative> creatives;                    // Banners by id, then videos by id.
+  std::string json_members;                           // All but `isAdx` and `creatives`.
+
+  bool operator==(const Campaign&) const = default;
+};
+
+// One price for each creative of a campaign, in order. An empty one leaves that creative out.
+using Prices = std::vector<std::optional<Money>>;
+
+Prices configured_prices(const Campaign& campaign);
+
+// The campaign as a bidder loads it: compact JSON in UTF-8. Equal input gives equal bytes.
+std::string to_json(const Campaign& campaign, const Prices& prices);
+
+CampaignTerms terms_of(const Campaign& campaign);
+
+bool in_day_part(const Campaign& campaign, WallTime now);
+
+}  // namespace crosstalk::campaign

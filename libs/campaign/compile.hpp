@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "campaign/campaign.hpp"
+#include "core/table.hpp"
+
+namespace crosstalk::campaign {
+
+// The campaign manager's tables, whole. Columns are found by name.
+struct Tables {
+  Table campaigns;
+  Table targets;
+  Table banners;
+  Table banner_videos;
+  Table rtb_standards;
+  Table campaigns_rtb_standards;
+  Table banners_rtb_standards;
+  Table banner_videos_rtb_standards;
+  Table exchange_attributes;
+};
+
+struct Site {
+  std::string region;
+  std::string owner;  // `rtbName` in the configuration.
+};
+
+// Every campaign of the site's region, by id, whatever its status. A bad row only ever adds to
+// the problems of the campaigns that use it. Throws if a table lacks a column of the stock schema.
+std::vector<Campaign> compile(const Tables& tables, const Site& site);
+
+}  // namespace crosstalk::campaign

@@ -1,0 +1,1 @@
+crosstalk_library(core PUBLIC fmt::fmt absl::strings absl::time absl::flat_hash_map absl::flat_hash_set)

@@ -1,0 +1,1 @@
+crosstalk_test(core crosstalk::core)
