@@ -1,5 +1,7 @@
 #include "core/text.hpp"
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
 #include <absl/strings/match.h>
 
 namespace crosstalk {
@@ -23,6 +25,24 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 
 bool equal_ignoring_case(std::string_view a, std::string_view b) {
   return absl::EqualsIgnoreCase({a.data(), a.size()}, {b.data(), b.size()});
+}
+
+std::string lower_case(std::string_view text) {
+  return absl::AsciiStrToLower({text.data(), text.size()});
+}
+
+std::string decode_url(std::string_view text) {
+  std::string decoded;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '%' && at + 2 < text.size() && absl::ascii_isxdigit(text[at + 1]) &&
+        absl::ascii_isxdigit(text[at + 2])) {
+      decoded += absl::HexStringToBytes({&text[at + 1], 2});
+      at += 2;
+    } else {
+      decoded += text[at] == '+' ? ' ' : text[at];
+    }
+  }
+  return decoded;
 }
 
 }  // namespace crosstalk

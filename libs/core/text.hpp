@@ -3,6 +3,7 @@
 #include <charconv>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -16,6 +17,11 @@ std::string_view trim(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 
 bool equal_ignoring_case(std::string_view a, std::string_view b);
+
+std::string lower_case(std::string_view text);
+
+// Turns %XX into bytes and + into a space, as in a URL's query.
+std::string decode_url(std::string_view text);
 
 // The whole text as a decimal number, or nothing.
 template <typename Number = std::int64_t>

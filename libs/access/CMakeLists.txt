@@ -1,0 +1,1 @@
+crosstalk_library(access PUBLIC crosstalk::core)

@@ -1,0 +1,119 @@
+#include "daemon/daemon.hpp"
+
+#include <csignal>
+#include <cstdio>
+#include <filesystem>
+
+#include "daemon/arguments.hpp"
+#include "daemon/file.hpp"
+#include "http/server.hpp"
+
+namespace crosstalk {
+namespace {
+
+constexpr Duration drain_time_max = 10s;
+
+Config open_config(const std::string& named) {
+  if (named.empty() && !std::filesystem::exists("config.json")) {
+    return Config{"settings", "{}", read_environment()};
+  }
+  const std::string path = named.empty() ? "config.json" : named;
+  return Config{path, read_file(path), read_environment()};
+}
+
+class Daemon {
+ public:
+  Daemon(const CommonSettings& settings, std::uint16_t http_port, const StartService& start)
+      : routes_{settings.access},
+        host_{loop_, metrics_, routes_, settings.access, settings.listen},
+        server_{
+            loop_, {settings.listen, http_port}, std::bind_front(&http::Router::handle, &routes_)} {
+    loop_.on_termination([this] { drain(); });
+    metrics_.gauge("build_info", "Always 1.", {{"version", CROSSTALK_VERSION}}).Set(1);
+    // /status stays 200: a supervisor that restarted us for MySQL's absence would only do harm.
+    serve("/status", Clearance::none, [this] { return health(200); });
+    serve("/ready", Clearance::none, [this] { return health(503); });
+    serve("/metrics", Clearance::read, [this] {
+      metrics_.gauge("ready", "1 while /ready answers 200.").Set(problems().empty() ? 1 : 0);
+      return http::Response{.content_type = "text/plain;version=0.0.4", .body = metrics_.text()};
+    });
+    service_ = start(host_);
+  }
+
+  void run() { loop_.run(); }
+
+ private:
+  void serve(const std::string& path, Clearance needs, std::function<http::Response()> answer) {
+    routes_.add(path, {needs, [answer = std::move(answer)](const http::Request&,
+                                                           const http::Respond& respond) {
+                         respond(answer());
+                       }});
+  }
+
+  std::vector<std::string> problems() const {
+    return draining_ ? std::vector<std::string>{"Shutting down."} : service_->problems();
+  }
+
+  http::Response health(int status_if_unwell) const {
+    const std::vector<std::string> found = problems();
+    std::string body = found.empty() ? "OK\n" : "DEGRADED\n";
+    for (const std::string& problem : found) body += problem + '\n';
+    return {found.empty() ? 200 : status_if_unwell, http::text_type, std::move(body)};
+  }
+
+  void drain() {
+    if (std::exchange(draining_, true)) return;
+    log::info("Shutting down");
+    drain_deadline_.after(drain_time_max, [this] {
+      log::warn("Work was still under way after {} ms", drain_time_max.count());
+      loop_.stop();
+    });
+    service_->drain([this] { loop_.stop(); });
+  }
+
+  // First, so that it goes last: the loop's unfinished tasks may still hold series.
+  Metrics metrics_;
+  Loop loop_;
+  http::Router routes_;
+  Host host_;
+  http::Server server_;
+  Timer drain_deadline_{loop_};
+  bool draining_ = false;
+  std::unique_ptr<Service> service_;
+};
+
+}  // namespace
+
+int run_daemon(int argc, char** argv, const Program& program,
+               const std::function<StartService(Config&)>& configure) {
+  const auto arguments = Arguments::parse(argc, argv, program.name, program.summary);
+  if (arguments.exit_status) return *arguments.exit_status;
+  bool logs_to_file = false;
+  try {
+    Config config = open_config(arguments.config_file);
+    const auto settings = CommonSettings::read(config);
+    const std::uint16_t port = config.port(program.http_port_key, program.http_port_fallback);
+    const StartService start = configure(config);
+    for (const std::string& problem : config.problems()) fmt::print(stderr, "{}\n", problem);
+    if (!config.problems().empty()) return 1;
+    if (arguments.check) {
+      fmt::print("{}: the settings are valid.\n", program.name);
+      return 0;
+    }
+
+    log::start(program.name, settings.log);
+    logs_to_file = !settings.log.file.empty();
+    std::signal(SIGPIPE, SIG_IGN);
+    Daemon daemon{settings, port, start};
+    log::info("Version {} serves HTTP on {}", CROSSTALK_VERSION,
+              Address{settings.listen, port}.text());
+    daemon.run();
+    return 0;
+  } catch (const std::exception& failure) {
+    if (logs_to_file) log::error("{}", failure.what());
+    fmt::print(stderr, "{}: {}\n", program.name, failure.what());
+    return 1;
+  }
+}
+
+}  // namespace crosstalk

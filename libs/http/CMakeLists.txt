@@ -1,0 +1,1 @@
+crosstalk_library(http PUBLIC crosstalk::access crosstalk::loop PRIVATE crosstalk::log Boost::headers)

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "access/access.hpp"
+#include "http/message.hpp"
+
+namespace crosstalk::http {
+
+struct Route {
+  Clearance needs = Clearance::full;
+  Handler handler;
+  // For clients that send the password in the body: finds it there.
+  std::function<std::string(std::string_view body)> password_in;
+};
+
+// Passes each request to the route of its path, if its sender may use that route.
+class Router {
+ public:
+  explicit Router(const Access& access) : access_{access} {}
+
+  void add(std::string path, Route route) { routes_[std::move(path)] = std::move(route); }
+  void handle(const Request& request, const Respond& respond) const;
+
+ private:
+  Clearance clearance_of_secret(const Request& request, const Route& route) const;
+
+  const Access& access_;
+  std::map<std::string, Route> routes_;
+};
+
+}  // namespace crosstalk::http

@@ -1,0 +1,1 @@
+crosstalk_library(loop PUBLIC crosstalk::core Threads::Threads PRIVATE Boost::headers)

@@ -1,0 +1,1 @@
+crosstalk_library(zeromq PUBLIC crosstalk::access crosstalk::loop crosstalk::log PkgConfig::zmq)
