@@ -1,0 +1,36 @@
+#include "protocol/lease.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace crosstalk::protocol {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LeaseRequest, holder, deadman_key, release)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LeaseAnswer, granted, fresh)
+
+namespace {
+
+using nlohmann::json;
+
+template <typename Message>
+std::optional<Message> decode(std::string_view text) {
+  try {
+    return json::parse(text).get<Message>();
+  } catch (const json::exception&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+std::string encode(const LeaseRequest& request) { return json(request).dump(); }
+std::string encode(const LeaseAnswer& answer) { return json(answer).dump(); }
+
+std::optional<LeaseRequest> decode_lease_request(std::string_view message) {
+  return decode<LeaseRequest>(message);
+}
+
+std::optional<LeaseAnswer> decode_lease_answer(std::string_view message) {
+  return decode<LeaseAnswer>(message);
+}
+
+}  // namespace crosstalk::protocol

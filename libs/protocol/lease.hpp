@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/time.hpp"
+
+// The manager's lease, on the store's internal link. The store answers each request.
+namespace crosstalk::protocol {
+
+inline constexpr Duration lease_life = 5s;
+inline constexpr Duration lease_takeover_silence = 2s;
+inline constexpr Duration lease_renewal_period = 500ms;
+
+struct LeaseRequest {
+  // New at each start of a manager. It is the `origin` of its store operations, and the id of each
+  // of its commands begins with it and a colon.
+  std::string holder;
+  std::string deadman_key;
+  bool release = false;  // Otherwise it claims or renews.
+};
+
+struct LeaseAnswer {
+  bool granted = false;
+  // Whether this claim began a new tenure, so that the manager's messages may have been withheld
+  // or another's obeyed: it is the first since the store started, the lease ran out or another
+  // held it.
+  bool fresh = false;
+};
+
+std::string encode(const LeaseRequest& request);
+std::string encode(const LeaseAnswer& answer);
+std::optional<LeaseRequest> decode_lease_request(std::string_view message);
+std::optional<LeaseAnswer> decode_lease_answer(std::string_view message);
+
+}  // namespace crosstalk::protocol
