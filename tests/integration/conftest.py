@@ -1,0 +1,48 @@
+"""One MariaDB and one Kafka for the session; a database, topics and ports for each test."""
+
+import secrets
+
+import pytest
+
+from stack.kafka import Kafka
+from stack.mariadb import MariaDb
+from stack.ports import PortBlock
+from support import World
+
+
+@pytest.fixture(scope="session")
+def server_ports():
+    block = PortBlock()
+    yield block
+    block.release()
+
+
+@pytest.fixture(scope="session")
+def mariadb_server(tmp_path_factory, server_ports):
+    server = MariaDb(tmp_path_factory.mktemp("mariadb"), server_ports.take(), secrets.token_hex(16))
+    yield server
+    server.kill()
+
+
+@pytest.fixture(scope="session")
+def kafka_server(tmp_path_factory, server_ports):
+    server = Kafka(tmp_path_factory.mktemp("kafka"), server_ports.take(), server_ports.take())
+    yield server
+    server.kill()
+
+
+@pytest.fixture
+def world(tmp_path, mariadb_server, kafka_server):
+    world = World(tmp_path, mariadb_server, kafka_server)
+    yield world
+    world.close()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """Shows the end of each daemon's log beside a failure."""
+    report = yield
+    if report.failed and (world := item.funcargs.get("world")):
+        for name, daemon in world.daemons.items():
+            report.sections.append((name, "\n".join(daemon.log().splitlines()[-40:])))
+    return report

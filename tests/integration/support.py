@@ -1,0 +1,131 @@
+"""The `world` fixture: real daemons, started by name, around real servers.
+
+def test_a_win_outlives_a_crash(world):
+    campaign = world.add_campaign(total_budget=5)
+    banner = world.add_banner(campaign)
+    world.start()  # Or only some: world.start(CONTROLLER, CONSUMER, settings={"a.b": 1})
+    world.produce_wins([win(campaign, banner, price="2.5")])
+    world[CONTROLLER].restart()  # Also kill(), stop(), freeze(), thaw(), metric(), log().
+    wait_until(lambda: world.api("GetValues#", campaign=campaign)["total_value"] > 0)
+"""
+
+import json
+import os
+import re
+import signal
+import time
+import uuid
+from functools import cached_property
+from pathlib import Path
+
+import pytest
+
+from stack import campaigns
+from stack.base import ROOT, wait_until
+from stack.daemon import CONSUMER, CONTROLLER, MANAGER, STORE
+from stack.deployment import Deployment, base_settings, choose_ports
+from stack.ports import PortBlock
+
+__all__ = ["CONSUMER", "CONTROLLER", "MANAGER", "STORE", "World", "cases", "wait_until", "win"]
+
+BUILD = Path(os.environ.get("CROSSTALK_BUILD", ROOT / "build")).resolve()
+SANITIZER_REPORT = re.compile(r"(ERROR|WARNING): \w+Sanitizer|: runtime error: ")
+CRASHES = {-signal.SIGSEGV, -signal.SIGABRT, -signal.SIGBUS, -signal.SIGFPE, -signal.SIGILL}
+
+
+def cases(name):
+    """A file or folder of the cases kept beside the checkout. Skips the test if it is absent."""
+    path = ROOT.parent / "shared/cases" / name
+    if not path.exists():
+        pytest.skip(f"{path} is absent")
+    return path
+
+
+def win(campaign, creative, price, **members):
+    """A win record as a bidder writes it, for a new request. The price is a CPM."""
+    record = {
+        "hash": uuid.uuid4().hex,
+        "cost": str(price),
+        "adId": str(campaign),
+        "pubId": "nexage",
+        "price": str(price),
+        "cridId": str(creative),
+        "adtype": "banner",
+        "domain": "news.example.com",
+        "bidtype": "SITE",
+        "timestamp": time.time_ns() // 1_000_000,
+        "origin": "bidder-1",
+        "type": "wins",
+        **members,
+        "serialClass": "com.jacamars.dsp.rtb.pojo.WinObject",
+    }
+    return json.dumps(record, separators=(",", ":"))
+
+
+class World(Deployment):
+    """MariaDB and Kafka start when first needed, and again if an earlier test killed them."""
+
+    def __init__(self, folder, mariadb, kafka):
+        self._mariadb, self._kafka = mariadb, kafka
+        self._block = PortBlock()
+        self._name = f"test_{uuid.uuid4().hex[:12]}"
+        self.wins_topic = f"{self._name}-wins"
+        self.bids_topic = f"{self._name}-bids"
+        self.dead_letter_topic = f"{self._name}-dead-letters"
+        ports = choose_ports(self._block)
+        settings = {
+            **base_settings(folder, ports, mariadb.database(self._name).jdbc, kafka.brokers),
+            "consumer.wins_topic": self.wins_topic,
+            "consumer.dead_letter_topic": self.dead_letter_topic,
+            "consumer.group": self._name,
+        }
+        super().__init__(folder, ports, settings, build=BUILD)
+
+    @cached_property
+    def mariadb(self):
+        self._mariadb.start()
+        return self._mariadb
+
+    @cached_property
+    def kafka(self):
+        self._kafka.start()
+        return self._kafka
+
+    @cached_property
+    def database(self):
+        return self.mariadb.create_database(self._name)
+
+    def define(self, program, settings=None, name=None):
+        if program == CONSUMER:
+            _ = self.kafka
+        if program in (CONTROLLER, MANAGER):
+            _ = self.database
+        return super().define(program, settings, name)
+
+    def spare_port(self):
+        return self._block.take()
+
+    def add_campaign(self, **columns):
+        return campaigns.add_campaign(self.database, **columns)
+
+    def add_banner(self, campaign, **columns):
+        return campaigns.add_banner(self.database, campaign, **columns)
+
+    def add_video(self, campaign, **columns):
+        return campaigns.add_video(self.database, campaign, **columns)
+
+    def produce_wins(self, records, partition=0):
+        self.kafka.produce(self.wins_topic, records, partition)
+
+    def close(self):
+        """Stops the daemons, and fails the test if one crashed or a sanitizer spoke."""
+        self._mariadb.thaw()
+        self._kafka.thaw()
+        self.stop()
+        self._block.release()
+        for name, daemon in self.daemons.items():
+            log = daemon.log()
+            if report := SANITIZER_REPORT.search(log):
+                pytest.fail(f"{name}: {log[report.start() :][:6000]}", pytrace=False)
+            if daemon.exit_code in CRASHES:
+                pytest.fail(str(daemon.failure("crashed")), pytrace=False)

@@ -1,0 +1,113 @@
+"""The whole stack in one folder, which remembers its ports and passwords."""
+
+import json
+import os
+import secrets
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Self
+
+from stack.base import HOST, StackError, private_folder, write_private
+from stack.daemon import CONSUMER, CONTROLLER, DAEMONS, MANAGER, STORE
+from stack.deployment import Deployment, base_settings, choose_ports
+from stack.kafka import Kafka
+from stack.mariadb import MariaDb
+from stack.ports import PortBlock
+
+DATABASE = "rtb4free"
+STATE_FILE = "stack.json"
+STATE_VERSION = 1
+
+
+@dataclass
+class State:
+    ports: dict[str, int]
+    database_password: str
+    password: str | None
+    version: int = STATE_VERSION
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        try:
+            state = cls(**json.loads(path.read_text()))
+        except (ValueError, TypeError) as error:
+            raise StackError(f"{path} cannot be read: {error}") from None
+        if state.version != STATE_VERSION:
+            raise StackError(f"{path} is from another version of tools/run; use a new folder")
+        return state
+
+
+class LocalStack:
+    """As a context manager, it starts everything and stops it again."""
+
+    def __init__(
+        self, folder: Path, *, api_port: int | None = None, detached: bool = False
+    ) -> None:
+        self.folder = folder = private_folder(folder)
+        self._state = state = self._recall(api_port)
+        ports = state.ports
+        self.mariadb = MariaDb(folder, ports["mariadb"], state.database_password, detached=detached)
+        self.kafka = Kafka(folder, ports["kafka"], ports["kafka_controller"], detached=detached)
+        self.database = self.mariadb.database(DATABASE)
+        settings = base_settings(folder, ports, self.database.jdbc, self.kafka.brokers)
+        own_ports = {name: ports[name] for names in DAEMONS.values() for name in names}
+        self.deployment = Deployment(
+            folder, own_ports, {**settings, "password": state.password}, detached=detached
+        )
+        for program in DAEMONS:
+            self.deployment.define(program)
+
+    def _recall(self, api_port: int | None) -> State:
+        path = self.folder / STATE_FILE
+        if path.exists():
+            return State.load(path)
+        self._block = block = PortBlock()
+        ports = choose_ports(block)
+        ports |= {
+            name: block.take() for name in ("mariadb", "kafka", "kafka_controller", "inventory")
+        }
+        if api_port:
+            ports["app.port"] = api_port
+        state = State(ports, secrets.token_hex(16), os.environ.get("PASSWORD") or None)
+        write_private(path, json.dumps(asdict(state), indent=2) + "\n")
+        return state
+
+    def start_servers(self) -> None:
+        self.kafka.start(wait=False)
+        self.mariadb.start()
+        self.mariadb.create_database(DATABASE)
+        self.kafka.wait_ready()
+
+    def start_daemons(self) -> None:
+        lines = (f"{name}={value}\n" for name, value in self.environment().items())
+        write_private(self.folder / "env", "".join(lines))
+        self.deployment.start()
+
+    def stop(self) -> None:
+        self.deployment.stop()
+        self.kafka.stop()
+        self.mariadb.stop()
+
+    def environment(self) -> dict[str, object]:
+        ports, password = self._state.ports, self._state.password
+        return {
+            "API_URL": self.deployment[MANAGER].url,
+            "BUDGET_URL": self.deployment[CONTROLLER].url,
+            "CONSUMER_URL": self.deployment[CONSUMER].url,
+            "STORE_URL": self.deployment[STORE].url,
+            "INVENTORY_URL": f"http://{HOST}:{ports['inventory']}",
+            "BROKERLIST": self.kafka.brokers,
+            "JDBC": self.database.jdbc,
+            **{name: ports[name] for name in ("PUBPORT", "SUBPORT", "INITPORT")},
+            "LOG_DIR": private_folder(self.folder / "events"),
+            "UPLOAD_DIR": private_folder(self.folder / "uploads"),
+            **({"PASSWORD": password} if password else {}),
+        }
+
+    def __enter__(self) -> Self:
+        self.start_servers()
+        self.start_daemons()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()

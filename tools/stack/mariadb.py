@@ -1,0 +1,129 @@
+"""A private MariaDB server, and databases in it."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pymysql
+from pymysql.constants import CLIENT
+from pymysql.cursors import DictCursor
+
+from stack.base import HOST, ROOT, private_folder, write_private
+from stack.process import Process, run_to_end
+
+USER = "crosstalk"
+SCHEMA = ROOT / "queries/campaign-manager-schema.sql"
+SMALL = ["--innodb-buffer-pool-size=64M", "--innodb-log-file-size=16M"]
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Database:
+    """Each call has a connection of its own, so that calls outlive a restart of the server."""
+
+    port: int
+    password: str
+    name: str
+
+    @property
+    def jdbc(self) -> str:
+        return f"jdbc:mysql://{HOST}:{self.port}/{self.name}?user={USER}&password={self.password}"
+
+    def connect(self) -> "pymysql.Connection[DictCursor]":
+        return pymysql.connect(
+            host=HOST,
+            port=self.port,
+            user=USER,
+            password=self.password,
+            database=self.name,
+            autocommit=True,
+            client_flag=CLIENT.MULTI_STATEMENTS,
+            cursorclass=DictCursor,
+            init_command="SET time_zone = '+00:00'",
+            read_timeout=120,
+            ssl_disabled=True,
+        )
+
+    def execute(self, sql: str, *values: object) -> list[Row]:
+        """Runs one statement or several, with %s for each value. Returns the first one's rows."""
+        with self.connect() as connection, connection.cursor() as cursor:
+            cursor.execute(sql, values or None)
+            return list(cursor.fetchall())
+
+    def insert(self, table: str, **row: object) -> int:
+        """Returns the new row's id."""
+        columns = ", ".join(f"`{column}`" for column in row)
+        with self.connect() as connection, connection.cursor() as cursor:
+            cursor.execute(f"INSERT INTO `{table}` ({columns}) VALUES %s", [tuple(row.values())])
+            return cursor.lastrowid
+
+
+class MariaDb(Process):
+    def __init__(self, folder: Path, port: int, password: str, *, detached: bool = False) -> None:
+        super().__init__("mariadb", folder, detached=detached)
+        self.port = port
+        self._password = password
+        self._home = folder / "mariadb"
+        self._system = self.database("mysql")
+
+    def start(self, *, wait: bool = True) -> None:
+        if not self.running:
+            if not (self._home / "data").exists():
+                self._install()
+            self.spawn(self._command(), [self.port])
+        if wait:
+            self.wait_ready()
+
+    def wait_ready(self) -> None:
+        self.wait_for(self._accepts_login)
+
+    def database(self, name: str) -> Database:
+        return Database(self.port, self._password, name)
+
+    def create_database(self, name: str) -> Database:
+        """A database with the campaign manager's tables. What exists already is kept."""
+        self._system.execute(f"CREATE DATABASE IF NOT EXISTS `{name}` CHARACTER SET utf8mb4")
+        database = self.database(name)
+        database.execute(SCHEMA.read_text())
+        return database
+
+    def _install(self) -> None:
+        # Relative paths, because the installer splits others at spaces.
+        draft = private_folder(self._home) / "draft"
+        shutil.rmtree(draft, ignore_errors=True)
+        options = ["--datadir=./draft", "--tmpdir=.", "--skip-test-db", "--skip-name-resolve"]
+        run_to_end(["mariadb-install-db", "--no-defaults", *options, *SMALL], self._home)
+        draft.rename(self._home / "data")
+
+    def _command(self) -> Sequence[str]:
+        # The installer's own accounts log in only through the socket, which is in a private folder.
+        account = f"'{USER}'@'{HOST}'"
+        grants = write_private(
+            self._home / "grants.sql",
+            f"CREATE USER IF NOT EXISTS {account} IDENTIFIED BY '{self._password}';\n"
+            f"GRANT ALL ON *.* TO {account} WITH GRANT OPTION;\n",
+        )
+        return [
+            "/usr/sbin/mariadbd",
+            "--no-defaults",
+            f"--datadir={self._home / 'data'}",
+            f"--init-file={grants}",
+            f"--bind-address={HOST}",
+            f"--port={self.port}",
+            "--socket=mariadb.sock",  # Relative, because a socket's path holds only 107 bytes.
+            "--tmpdir=.",
+            "--skip-name-resolve",
+            *SMALL,
+            *(["--user=root"] if os.geteuid() == 0 else []),
+        ]
+
+    def _accepts_login(self) -> bool:
+        try:
+            self._system.execute("SELECT 1")
+        except pymysql.OperationalError:
+            return False
+        return True
