@@ -7,6 +7,13 @@ def test_a_win_outlives_a_crash(world):
     world.produce_wins([win(campaign, banner, price="2.5")])
     world[CONTROLLER].restart()  # Also kill(), stop(), freeze(), thaw(), metric(), log().
     wait_until(lambda: world.api("GetValues#", campaign=campaign)["total_value"] > 0)
+
+    def test_a_campaign_is_bid_on(world):
+        ...
+        bidder = world.start_bidder()  # See market/bidder.py for what it shows.
+        wait_until(lambda: bidder.prices() == {str(campaign): [(str(banner), 2.0)]})
+        exchange = world.start_exchange()
+        wait_until(lambda: exchange.spent(campaign) > 0)
 """
 
 import json
@@ -20,8 +27,12 @@ from pathlib import Path
 
 import pytest
 
+from market.bidder import Bidder
+from market.exchange import Exchange
+from market.link import KafkaEvents, StoreLink
+from market.timing import QUICK
 from stack import campaigns
-from stack.base import ROOT, wait_until
+from stack.base import HOST, ROOT, wait_until
 from stack.daemon import CONSUMER, CONTROLLER, MANAGER, STORE
 from stack.deployment import Deployment, base_settings, choose_ports
 from stack.ports import PortBlock
@@ -72,6 +83,8 @@ class World(Deployment):
         self.wins_topic = f"{self._name}-wins"
         self.bids_topic = f"{self._name}-bids"
         self.dead_letter_topic = f"{self._name}-dead-letters"
+        self.bidders = []
+        self._exchanges = []
         ports = choose_ports(self._block)
         settings = {
             **base_settings(folder, ports, mariadb.database(self._name).jdbc, kafka.brokers),
@@ -117,10 +130,29 @@ class World(Deployment):
     def produce_wins(self, records, partition=0):
         self.kafka.produce(self.wins_topic, records, partition)
 
+    def start_bidder(self, name="bidder-1", timing=QUICK, **options):
+        """A simulated bidder on the running store. It writes to Kafka if the test uses Kafka."""
+        store = StoreLink(HOST, *(self.ports[port] for port in ("PUBPORT", "SUBPORT", "INITPORT")))
+        topics = {"bids": self.bids_topic, "wins": self.wins_topic}
+        events = KafkaEvents(self.kafka.brokers, topics) if "kafka" in vars(self) else None
+        self.bidders.append(bidder := Bidder(name, store, events, timing, **options))
+        bidder.start()
+        return bidder
+
+    def start_exchange(self, requests_per_s=500, **options):
+        """Traffic for the bidders started so far: by default, 320x50 banners noticed at once."""
+        self._exchanges.append(exchange := Exchange(self.bidders, **options))
+        exchange.start(requests_per_s)
+        return exchange
+
     def close(self):
-        """Stops the daemons, and fails the test if one crashed or a sanitizer spoke."""
+        """Stops it all, and fails the test if a daemon crashed or a sanitizer spoke."""
         self._mariadb.thaw()
         self._kafka.thaw()
+        for exchange in self._exchanges:
+            exchange.stop()
+        for bidder in self.bidders:
+            bidder.crash()
         self.stop()
         self._block.release()
         for name, daemon in self.daemons.items():

@@ -1,0 +1,56 @@
+"""Runs bidders and an exchange against a stack of tools/run, until SIGTERM or Ctrl-C."""
+
+import argparse
+import signal
+from pathlib import Path
+
+from market.bidder import Bidder
+from market.campaigns import Request
+from market.exchange import Exchange
+from market.link import KafkaEvents, StoreLink
+from market.notices import PROFILES
+
+ENDING_SIGNALS = {signal.SIGINT, signal.SIGTERM}
+
+INVENTORY = [
+    Request(320, 50),
+    Request(300, 250),
+    Request(728, 90),
+    Request(160, 600),
+    Request(640, 480, "video"),
+]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m market", description=__doc__)
+    parser.add_argument("env", type=Path, help="the stack's DIR/env")
+    parser.add_argument("--bidders", type=int, default=2)
+    parser.add_argument("--rate", type=float, default=400, help="requests per second")
+    parser.add_argument("--notices", choices=PROFILES, default="server")
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    env = dict(line.split("=", 1) for line in options.env.read_text().splitlines())
+
+    signal.pthread_sigmask(signal.SIG_BLOCK, ENDING_SIGNALS)
+    bidders = [
+        Bidder(
+            f"bidder-{number}",
+            StoreLink("127.0.0.1", int(env["PUBPORT"]), int(env["SUBPORT"]), int(env["INITPORT"])),
+            KafkaEvents(env["BROKERLIST"], {"bids": "bids", "wins": "wins"}),
+        )
+        for number in range(1, options.bidders + 1)
+    ]
+    for bidder in bidders:
+        bidder.start()
+    exchange = Exchange(bidders, INVENTORY, PROFILES[options.notices], options.seed)
+    exchange.start(options.rate)
+
+    signal.sigwait(ENDING_SIGNALS)
+    exchange.stop()
+    for bidder in bidders:
+        bidder.shut_down()
+    print(f"The exchange billed {exchange.spent()} in all")
+
+
+if __name__ == "__main__":
+    main()
