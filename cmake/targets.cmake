@@ -18,9 +18,12 @@ function(crosstalk_library name)
   target_link_libraries(crosstalk_${name} ${ARGN})
 endfunction()
 
+add_custom_target(programs) # All that crosstalk_program makes, so not the unit tests.
+
 # The sources of this folder as bin/NAME. Further arguments are the libraries it links.
 function(crosstalk_program name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE ${ARGN})
+  add_dependencies(programs ${name})
 endfunction()

@@ -3,18 +3,21 @@
 import json
 import os
 import secrets
+import sys
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
 
-from stack.base import HOST, StackError, private_folder, write_private
+from stack.base import HOST, ROOT, StackError, private_folder, write_private
 from stack.daemon import CONSUMER, CONTROLLER, DAEMONS, MANAGER, STORE
 from stack.deployment import Deployment, base_settings, choose_ports
 from stack.kafka import Kafka
 from stack.mariadb import MariaDb
 from stack.ports import PortBlock
+from stack.process import Process
 
 DATABASE = "rtb4free"
+SAMPLE_CAMPAIGNS = ROOT / "config/sample-campaigns.sql"
 STATE_FILE = "stack.json"
 STATE_VERSION = 1
 
@@ -56,11 +59,15 @@ class LocalStack:
         )
         for program in DAEMONS:
             self.deployment.define(program)
+        self.market = Process("market", folder, detached=detached)
 
     def _recall(self, api_port: int | None) -> State:
         path = self.folder / STATE_FILE
         if path.exists():
-            return State.load(path)
+            state = State.load(path)
+            if api_port not in (None, kept := state.ports["app.port"]):
+                raise StackError(f"the API of {self.folder} keeps port {kept}; leave out --port")
+            return state
         self._block = block = PortBlock()
         ports = choose_ports(block)
         ports |= {
@@ -83,10 +90,28 @@ class LocalStack:
         write_private(self.folder / "env", "".join(lines))
         self.deployment.start()
 
+    def add_sample_campaigns(self) -> None:
+        """Only to a database that has never had any."""
+        if not self.database.execute("SELECT id FROM campaigns UNION SELECT id FROM targets"):
+            self.database.execute(f"BEGIN; {SAMPLE_CAMPAIGNS.read_text()} COMMIT")
+
+    def start_market(self, notices: str) -> None:
+        if not self.market.running:
+            self.market.spawn(
+                [sys.executable, "-P", "-m", "market", self.folder / "env", f"--notices={notices}"],
+                env={"PYTHONPATH": str(ROOT / "tools")},
+            )
+
+    def processes(self) -> list[Process]:
+        """In stopping order."""
+        return [self.market, *reversed(self.deployment.daemons.values()), self.kafka, self.mariadb]
+
+    def exited(self) -> list[Process]:
+        return [process for process in self.processes() if process.exit_code is not None]
+
     def stop(self) -> None:
-        self.deployment.stop()
-        self.kafka.stop()
-        self.mariadb.stop()
+        for process in self.processes():
+            process.stop()
 
     def environment(self) -> dict[str, object]:
         ports, password = self._state.ports, self._state.password

@@ -4,7 +4,7 @@ import random
 import socket
 from pathlib import Path
 
-from stack.base import HOST, StackError
+from stack.base import HOST, StackError, wait_until
 
 BLOCK_SIZE = 32
 LOWEST_PORT = 11008  # Above the daemons' default ports.
@@ -18,6 +18,13 @@ def is_free(port: int) -> bool:
         except OSError:
             return False
     return True
+
+
+def require_free(port: int, user: str, advice: str) -> None:
+    try:  # A process that was just killed takes a moment to let go.
+        wait_until(lambda: is_free(port), timeout_s=2)
+    except StackError:
+        raise StackError(f"{user} needs port {port}, which is in use. {advice}") from None
 
 
 def is_listening(port: int) -> bool:

@@ -11,10 +11,10 @@ from pathlib import Path
 import psutil
 
 from stack.base import StackError, wait_until
-from stack.ports import is_free
+from stack.ports import require_free
 
 # The rest is withheld, so that a JDBC or BROKERLIST meant for a real system is never used.
-INHERITED = ("PATH", "HOME", "LANG", "TZ", "PYTHONPATH", "ASAN_OPTIONS", "UBSAN_OPTIONS")
+INHERITED = ("PATH", "HOME", "LANG", "TZ", "ASAN_OPTIONS", "UBSAN_OPTIONS")
 START_TIMEOUT_S = 180
 STOP_TIMEOUT_S = 30
 
@@ -41,7 +41,7 @@ class Process:
     ) -> None:
         """Starts `command`, one of whose arguments must name a file within the folder."""
         for port in ports:
-            self._require_free(port)
+            require_free(port, self.name, f"To see by what: ss -ltnp 'sport = {port}'")
         if not self._detached:
             command = ["setpriv", "--pdeathsig", "KILL", *command]
         inherited = {name: os.environ[name] for name in INHERITED if name in os.environ}
@@ -58,15 +58,6 @@ class Process:
                 )
             ).result()
         self._pid_file.write_text(f"{self._child.pid}\n")
-
-    def _require_free(self, port: int) -> None:
-        try:  # A process that was just killed takes a moment to let go.
-            wait_until(lambda: is_free(port), timeout_s=2)
-        except StackError:
-            raise StackError(
-                f"{self.name} needs port {port}, which is in use. "
-                f"To see by what: ss -ltnp 'sport = {port}'"
-            ) from None
 
     @property
     def pid(self) -> int | None:
