@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <bitset>
 #include <cstdint>
+#include <memory>
 #include <optional>
-#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/money.hpp"
@@ -19,7 +21,27 @@ struct Flight {
   WallTime end = WallTime::max();
 
   bool contains(WallTime time) const { return start <= time && time <= end; }
+  Flight within(const Flight& other) const {
+    return {std::max(start, other.start), std::min(end, other.end)};
+  }
   bool operator==(const Flight&) const = default;
+};
+
+// Comma-separated JSON nodes. Copies share their bytes, since one target's domain list can be
+// megabytes long and belong to thousands of campaigns.
+class SharedNodes {
+ public:
+  SharedNodes() = default;
+  explicit SharedNodes(std::string json)
+      : json_{std::make_shared<const std::string>(std::move(json))} {}
+
+  std::string_view json() const { return json_ ? *json_ : std::string_view{}; }
+  bool operator==(const SharedNodes& other) const {
+    return json_ == other.json_ || json() == other.json();
+  }
+
+ private:
+  std::shared_ptr<const std::string> json_;
 };
 
 struct Creative {
@@ -32,7 +54,8 @@ struct Creative {
   bool active = true;  // False if the optional `status` column keeps it from bidding.
   Limits limits;
   Flight flight;
-  std::string json_members;  // All but `price`, without the braces.
+  std::vector<SharedNodes> attributes;
+  std::string json_members;  // All but `price` and `attributes`, without the braces.
 
   bool operator==(const Creative&) const = default;
 };
@@ -48,7 +71,8 @@ struct Campaign {
   Flight flight;                                      // Its own dates within its target's.
   std::optional<std::bitset<168>> hours_of_the_week;  // From Sunday 00:00 UTC. Empty: always.
   std::vector<Creative> creatives;                    // Banners by id, then videos by id.
-  std::string json_members;                           // All but `isAdx` and `creatives`.
+  std::vector<SharedNodes> attributes;
+  std::string json_members;  // All but `isAdx`, `attributes` and `creatives`.
 
   bool operator==(const Campaign&) const = default;
 };

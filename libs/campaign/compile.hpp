@@ -27,7 +27,8 @@ struct Site {
 };
 
 // Every campaign of the site's region, by id, whatever its status. A bad row only ever adds to
-// the problems of the campaigns that use it. Throws if a table lacks a column of the stock schema.
+// the problems of the campaigns that use it. Throws std::runtime_error if a row that is in use
+// lacks a column of the stock schema.
 std::vector<Campaign> compile(const Tables& tables, const Site& site);
 
 }  // namespace crosstalk::campaign

@@ -1,0 +1,1 @@
+crosstalk_library(campaign PUBLIC crosstalk::core PRIVATE simdjson::simdjson)

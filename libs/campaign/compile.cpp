@@ -1,0 +1,124 @@
+#include "campaign/compile.hpp"
+
+#include <algorithm>
+
+#include "campaign/creative.hpp"
+#include "campaign/day_part.hpp"
+#include "campaign/frequency_cap.hpp"
+#include "campaign/rules.hpp"
+#include "campaign/target.hpp"
+#include "core/text.hpp"
+
+namespace crosstalk::campaign {
+namespace {
+
+// The bidder's own default, which its limiter needs.
+constexpr std::int32_t assigned_spend_rate = 16667;
+
+bool serves(std::string_view regions, std::string_view region) {
+  return std::ranges::any_of(items_of(regions, word_separators), [&](std::string_view item) {
+    return equal_ignoring_case(item, trim(region));
+  });
+}
+
+Nodes own_nodes(const Row& row) {
+  Nodes nodes;
+  std::vector<std::string> exchanges;
+  for (const std::string_view name : allowed_items(row, "exchanges", word_separators)) {
+    exchanges.push_back(lower_case(name));
+  }
+  if (!exchanges.empty())
+    nodes.push_back({"exchanges", "exchange", "MEMBER", json_array(exchanges)});
+
+  const Items blocked = items_of(row.text(optional_column("bcat")), word_separators);
+  if (!blocked.empty()) {
+    nodes.push_back(
+        {"bcat", "bcat", "NOT_INTERSECTS", categories_json(blocked), Presence::optional});
+  }
+  return nodes;
+}
+
+Table::Cell ad_domain(const Row& row) {
+  if (!row.cell("ad_domain")) return std::nullopt;
+  const std::string_view domain = row.text("ad_domain");
+  // The bidder pastes it into its JSON replies as it is.
+  if (json(domain).text.find('\\') != std::string::npos) {
+    row.reject("ad_domain", "has a quote, backslash or control character");
+  }
+  return domain;
+}
+
+class Compiler {
+ public:
+  Compiler(const Tables& tables, const Site& site)
+      : site_{site},
+        targets_{tables.targets},
+        rules_{tables.rtb_standards},
+        links_{"campaigns_rtb_standards", tables.campaigns_rtb_standards, "campaign_id"},
+        banners_{CreativeKind::banner, tables, targets_, rules_},
+        videos_{CreativeKind::video, tables, targets_, rules_} {}
+
+  void read(const Row& row, Campaign& campaign) {
+    campaign.id = std::to_string(row.id());
+    campaign.name = row.cell("name").value_or("");
+    campaign.runnable = row.text("status") == "runnable";
+    if (constexpr Column deleted = optional_column("deleted_at"); row.time(deleted)) {
+      row.fail(deleted, "is set, so the campaign counts as deleted");
+    }
+    // Without a total or an end, a campaign does not run.
+    campaign.limits = {.total = row.amount("total_budget").value_or(Money{}),
+                       .daily = row.amount("budget_limit_daily"),
+                       .hourly = row.amount("budget_limit_hourly")};
+    campaign.flight = row.flight("activate_time", "expire_time");
+    if (campaign.flight.end == WallTime::max()) campaign.flight.end = from_epoch_ms(0);
+    campaign.hours_of_the_week = read_day_part(row);
+
+    if (const Target* target = targets_.of(row)) {
+      campaign.has_target = true;
+      campaign.flight = campaign.flight.within(target->flight);
+      campaign.attributes.push_back(target->nodes);
+    }
+    campaign.attributes.push_back(shared(own_nodes(row)));
+    rules_.add_linked(row, links_, campaign.attributes);
+
+    FrequencyCap cap;
+    cap.add_campaign(row);
+    banners_.add_all(row, campaign.creatives, cap);
+    videos_.add_all(row, campaign.creatives, cap);
+
+    campaign.json_members = JsonObject{}
+                                .add("adId", campaign.id)
+                                .add_if("name", row.cell("name"))
+                                .add_if("adomain", ad_domain(row))
+                                .add("owner", site_.owner)
+                                .add("date", Json{"[]"})
+                                .add("forensiq", row.flag("forensiq"))
+                                .add("assignedSpendRate", assigned_spend_rate)
+                                .add_if("frequencyCap", cap.to_json())
+                                .members();
+  }
+
+ private:
+  const Site& site_;
+  Targets targets_;
+  Rules rules_;
+  RuleLinks links_;
+  Creatives banners_;
+  Creatives videos_;
+};
+
+}  // namespace
+
+std::vector<Campaign> compile(const Tables& tables, const Site& site) {
+  Compiler compiler{tables, site};
+  const Source source{"campaigns", tables.campaigns};
+  std::vector<Campaign> campaigns;
+  for (const std::size_t index : rows_by_id(source)) {
+    if (!serves(source.at(index, "regions").value_or(""), site.region)) continue;
+    Campaign& campaign = campaigns.emplace_back();
+    compiler.read({source, index, campaign.problems}, campaign);
+  }
+  return campaigns;
+}
+
+}  // namespace crosstalk::campaign

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <vector>
+
+#include "campaign/campaign.hpp"
+#include "campaign/compile.hpp"
+#include "campaign/frequency_cap.hpp"
+#include "campaign/row.hpp"
+#include "campaign/rules.hpp"
+#include "campaign/target.hpp"
+
+namespace crosstalk::campaign {
+
+// Reads the rows of `banners`, or those of `banner_videos`.
+class Creatives {
+ public:
+  Creatives(CreativeKind kind, const Tables& tables, Targets& targets, Rules& rules);
+
+  // Appends a campaign's creatives by id, and adds their caps to `cap`. Their problems become the
+  // campaign's.
+  void add_all(const Row& campaign, std::vector<Creative>& creatives, FrequencyCap& cap);
+
+ private:
+  Creative read(const Row& row, const Row& campaign);
+
+  CreativeKind kind_;
+  Source source_;
+  Index by_campaign_;
+  RuleLinks links_;
+  Source exchange_attributes_;
+  Index exchange_attributes_by_creative_;
+  Targets& targets_;
+  Rules& rules_;
+};
+
+}  // namespace crosstalk::campaign
