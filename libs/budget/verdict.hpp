@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -45,7 +46,17 @@ struct Spend {
   Money daily;
   Money hourly;
 
+  Spend& operator+=(const Spend& other) {
+    return *this = {total + other.total, daily + other.daily, hourly + other.hourly};
+  }
   bool operator==(const Spend&) const = default;
+};
+
+// An empty member selects everything.
+struct SpendQuery {
+  std::string campaign;
+  std::string creative;
+  std::optional<CreativeKind> kind;
 };
 
 }  // namespace crosstalk::budget

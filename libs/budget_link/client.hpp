@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -17,20 +18,17 @@ struct Host;
 namespace crosstalk::budget_link {
 
 // Where budget-controller listens, from the settings under `controller`.
+std::uint16_t read_port(Config& config);
 std::string read_address(Config& config);
 
-// An empty member selects everything.
-struct SpendQuery {
-  std::string campaign;
-  std::string creative;
-  std::optional<CreativeKind> kind;
-};
+using SpendQuery = budget::SpendQuery;
 
 // The manager's end of the link to budget-controller: terms go out, permissions come back. Use it
 // on the host's loop, which also runs every callback.
 class Client {
  public:
-  // Told which campaigns' standing has changed, also when a permission has just run out.
+  // Told which campaigns' standing has changed, also when a permission has just run out. It is
+  // called too, perhaps with none, when current() changes by itself.
   using OnChange = std::function<void(const std::vector<std::string>& campaigns)>;
 
   Client(Host& host, const std::string& address, OnChange on_change);

@@ -1,0 +1,1 @@
+crosstalk_library(budget PUBLIC crosstalk::wins)

@@ -1,0 +1,169 @@
+#include "budget/book.hpp"
+
+#include <algorithm>
+
+namespace crosstalk::budget {
+namespace {
+
+using wins::AdType;
+
+AdType type_of(CreativeKind kind) {
+  return kind == CreativeKind::banner ? AdType::banner : AdType::video;
+}
+
+}  // namespace
+
+template <typename Visit>
+void Book::for_each_account(const std::string& campaign, Visit visit) const {
+  for (const auto& [region, accounts] : regions_) {
+    if (const auto found = accounts.find(campaign); found != accounts.end()) visit(found->second);
+  }
+}
+
+Book::Book(const Snapshot& stored, WallTime now, IdCaps caps)
+    : caps_{caps}, positions_{stored.positions} {
+  for (const wins::CreativePrice& price : stored.prices) prices_.set(price);
+  for (const Figure& figure : stored.figures) {
+    own_[figure.campaign].add(figure, Periods::at(now));
+    if (prices_.count(figure.campaign, figure.creative) == 0) {
+      unknown_creatives_.emplace(figure.campaign, figure.creative);
+    }
+  }
+  for (const RegionSpend& elsewhere : stored.elsewhere) replace(elsewhere, now);
+  paces_ = {};  // All that was not spent just now.
+  touched_ = {};
+}
+
+wins::Position Book::position(const wins::Partition& partition) const {
+  const auto found = positions_.find(partition);
+  return found == positions_.end() ? wins::Position{} : found->second;
+}
+
+bool Book::take(const wins::Batch& batch, WallTime now) {
+  if (batch.from != position(batch.partition)) return false;
+  for (const wins::Line& line : batch.lines) add(line, Periods::at(now));
+  for (const wins::Gap& gap : batch.gaps) changes_.gaps.emplace_back(batch.partition, gap);
+  if (batch.to != batch.from) {
+    positions_[batch.partition] = batch.to;
+    changes_.moves.try_emplace(batch.partition, batch.from).first->second.to = batch.to;
+  }
+  return true;
+}
+
+void Book::replace(const RegionSpend& elsewhere, WallTime now) {
+  const Periods periods = Periods::at(now);
+  Accounts fresh;
+  for (const Figure& figure : elsewhere.figures) fresh[figure.campaign].add(figure, periods);
+  for (auto& [campaign, account] : fresh) {
+    CampaignAccount& held = regions_[elsewhere.region][campaign];
+    const Money growth = account.whole.spend(periods).total - held.whole.spend(periods).total;
+    paces_[campaign].this_second += std::max(growth, Money{});
+    held = std::move(account);
+    touched_.insert(campaign);
+  }
+}
+
+std::vector<wins::CreativePrice> Book::note_prices(const CampaignTerms& terms) {
+  std::vector<wins::CreativePrice> news;
+  for (const CreativeTerms& creative : terms.creatives) {
+    wins::CreativePrice price{terms.id, creative.id, type_of(creative.kind),
+                              creative.highest_price};
+    if (std::max(terms.id.size(), creative.id.size()) > wins::id_size_max) continue;
+    if (!prices_.set(price)) continue;
+    unknown_creatives_.erase({terms.id, creative.id});
+    changes_.prices.push_back(price);
+    news.push_back(std::move(price));
+  }
+  return news;
+}
+
+Spend Book::spend(const std::string& campaign, const Periods& now) const {
+  Spend sum;
+  for_each_account(campaign,
+                   [&](const CampaignAccount& account) { sum += account.whole.spend(now); });
+  return sum;
+}
+
+Spend Book::spend(const std::string& campaign, const CreativeTerms& creative,
+                  const Periods& now) const {
+  // A bidder derives a win's type from the creative's id, which a banner and a video can share.
+  const bool shared = prices_.count(campaign, creative.id) > 1;
+  Spend sum;
+  for_each_account(campaign, [&](const CampaignAccount& account) {
+    for (const AdType type : {AdType::banner, AdType::video, AdType::unknown}) {
+      if (type != type_of(creative.kind) && type != AdType::unknown && !shared) continue;
+      const auto found = account.creatives.find({creative.id, type});
+      if (found != account.creatives.end()) sum += found->second.spend(now);
+    }
+  });
+  return sum;
+}
+
+Spend Book::report(const SpendQuery& query, const Periods& now) const {
+  Spend sum;
+  const auto add_campaign = [&](const std::string& campaign, const CampaignAccount& accounts) {
+    for (const auto& [key, account] : accounts.creatives) {
+      const auto& [creative, filed_type] = key;
+      if (!query.creative.empty() && creative != query.creative) continue;
+      const AdType type =
+          filed_type == AdType::unknown ? prices_.type_of(campaign, creative) : filed_type;
+      if (!query.kind || type == type_of(*query.kind)) sum += account.spend(now);
+    }
+  };
+  if (!query.campaign.empty()) {
+    for_each_account(query.campaign,
+                     [&](const CampaignAccount& found) { add_campaign(query.campaign, found); });
+    return sum;
+  }
+  for (const auto& [region, accounts] : regions_) {
+    for (const auto& [campaign, account] : accounts) add_campaign(campaign, account);
+  }
+  return sum;
+}
+
+Money Book::pace(const std::string& campaign) const {
+  const auto found = paces_.find(campaign);
+  return found == paces_.end() ? Money{} : std::max(found->second.peak, found->second.this_second);
+}
+
+void Book::age_paces() {
+  for (auto& [campaign, pace] : paces_) {
+    const Money faded = Money::from_nanos(pace.peak.nanos() / 20 * 19);  // Halves in 14 s.
+    pace = {.peak = std::max(faded, pace.this_second)};
+    touched_.insert(campaign);
+  }
+  absl::erase_if(paces_, [](const auto& entry) { return entry.second.peak == Money{}; });
+}
+
+void Book::add(wins::Line line, const Periods& now) {
+  cap_ids(line.key, now);
+  own_[line.key.campaign].add(line, now);
+  // A backlog from hours ago says nothing about how fast money is going now.
+  if (line.key.hour + 1h >= now.hour) paces_[line.key.campaign].this_second += line.tally.spend;
+  touched_.insert(line.key.campaign);
+  changes_.lines[std::move(line.key)] += line.tally;
+}
+
+void Book::cap_ids(wins::LineKey& key, const Periods& now) {
+  if (prices_.count(key.campaign, key.creative) == 0) {
+    if (unknown_creatives_.size() < caps_.unknown_creatives) {
+      unknown_creatives_.emplace(key.campaign, key.creative);
+    } else if (!unknown_creatives_.contains({key.campaign, key.creative})) {
+      key.creative = wins::other_id;
+      if (!prices_.knows(key.campaign) && !own_.contains(key.campaign)) {
+        key.campaign = wins::other_id;
+      }
+    }
+  }
+
+  if (std::exchange(exchanges_pruned_at_, now.hour) != now.hour) {
+    absl::erase_if(exchanges_, [&](const auto& entry) { return entry.second + 24h < now.hour; });
+  }
+  if (exchanges_.size() < caps_.exchanges || exchanges_.contains(key.exchange)) {
+    exchanges_[key.exchange] = now.hour;
+  } else {
+    key.exchange = wins::other_id;
+  }
+}
+
+}  // namespace crosstalk::budget

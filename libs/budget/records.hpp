@@ -1,0 +1,45 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "budget/account.hpp"
+#include "wins/batch.hpp"
+#include "wins/prices.hpp"
+
+// What passes between the book, in memory, and the ledger that stores it.
+namespace crosstalk::budget {
+
+// All that another region has spent on the campaigns that the figures name.
+struct RegionSpend {
+  std::string region;
+  std::vector<Figure> figures;
+};
+
+struct Snapshot {
+  std::map<wins::Partition, wins::Position> positions;
+  std::vector<wins::CreativePrice> prices;
+  std::vector<Figure> figures;
+  std::vector<RegionSpend> elsewhere;
+};
+
+// To be stored all or nothing.
+struct Changes {
+  struct Move {
+    wins::Position from;
+    wins::Position to;
+  };
+
+  std::map<wins::Partition, Move> moves;
+  absl::flat_hash_map<wins::LineKey, wins::Tally> lines;
+  std::vector<std::pair<wins::Partition, wins::Gap>> gaps;
+  std::vector<wins::CreativePrice> prices;  // A later one replaces an earlier.
+
+  std::size_t size() const { return moves.size() + lines.size() + gaps.size() + prices.size(); }
+};
+
+}  // namespace crosstalk::budget

@@ -1,0 +1,182 @@
+#include "budget_link/messages.hpp"
+
+#include <array>
+#include <type_traits>
+
+// A message is its members in order: numbers in zigzag base 128, and a count before each list.
+namespace crosstalk::budget_link {
+namespace {
+
+constexpr std::int64_t link_version = 1;
+
+// Each type's members are listed once, for writing and for reading.
+// clang-format off
+void members(auto& io, Limits& v) { io(v.total, v.daily, v.hourly); }
+void members(auto& io, CreativeTerms& v) { io(v.id, v.kind, v.highest_price, v.limits); }
+void members(auto& io, CampaignTerms& v) { io(v.id, v.limits, v.creatives); }
+void members(auto& io, wins::LineKey& v) { io(v.campaign, v.creative, v.type, v.exchange, v.hour); }
+void members(auto& io, wins::Tally& v) { io(v.spend, v.wins, v.estimated_spend, v.estimated_wins); }
+void members(auto& io, wins::Line& v) { io(v.key, v.tally); }
+void members(auto& io, wins::Partition& v) { io(v.cluster, v.topic, v.index); }
+void members(auto& io, wins::WindowStart& v) { io(v.offset, v.clock, v.doubts); }
+void members(auto& io, wins::Position& v) {
+  io(v.next_offset, v.last_record, v.latest_time, v.window);
+}
+void members(auto& io, wins::Gap& v) { io(v.cause, v.stopped_at, v.resumed_at); }
+void members(auto& io, wins::Batch& v) { io(v.partition, v.from, v.to, v.lines, v.gaps); }
+void members(auto& io, wins::CreativePrice& v) { io(v.campaign, v.creative, v.type, v.highest); }
+void members(auto& io, budget::Verdict& v) { io(v.reason, v.spent, v.limit); }
+void members(auto& io, budget::CreativeVerdict& v) { io(v.id, v.kind, v.verdict); }
+void members(auto& io, budget::Standing& v) { io(v.campaign, v.stopped_creatives); }
+void members(auto& io, budget::Permit& v) { io(v.campaign, v.standing, v.runway); }
+void members(auto& io, budget::Spend& v) { io(v.total, v.daily, v.hourly); }
+void members(auto& io, budget::SpendQuery& v) { io(v.campaign, v.creative, v.kind); }
+void members(auto& io, Question& v) { io(v.id, v.query); }
+void members(auto& io, Answer& v) { io(v.id, v.spend); }
+void members(auto& io, Report& v) { io(v.batch, v.partition_count, v.end_offset, v.complete_age); }
+void members(auto& io, Placement& v) { io(v.partition, v.position); }
+void members(auto& io, FromManager& v) { io(v.terms, v.removed, v.questions); }
+void members(auto& io, ToManager& v) { io(v.permits, v.feed_age, v.answers); }
+void members(auto& io, FromConsumer& v) { io(v.unplaced, v.reports); }
+void members(auto& io, ToConsumer& v) { io(v.prices, v.placements); }
+void members(auto& io, Header& v) {
+  io(v.number, v.whole, v.sent_at, v.heard, v.in_step, v.sent_by_your_clock);
+}
+
+constexpr auto last_of(CreativeKind) { return CreativeKind::video; }
+constexpr auto last_of(wins::AdType) { return wins::AdType::unknown; }
+constexpr auto last_of(wins::Gap::Cause) { return wins::Gap::Cause::rewritten; }
+constexpr auto last_of(budget::Reason) { return budget::Reason::spend_unknown; }
+// clang-format on
+
+class Writer {
+ public:
+  void operator()(const auto&... values) { (write(values), ...); }
+  std::string take() { return std::move(bytes_); }
+
+ private:
+  void number(std::int64_t value) {
+    auto rest = (static_cast<std::uint64_t>(value) << 1) ^ static_cast<std::uint64_t>(value >> 63);
+    for (; rest >= 0x80; rest >>= 7) bytes_ += static_cast<char>(rest | 0x80);
+    bytes_ += static_cast<char>(rest);
+  }
+
+  void write(Money value) { number(value.nanos()); }
+  void write(Duration value) { number(value.count()); }
+  template <typename Clock>
+  void write(std::chrono::time_point<Clock, Duration> value) {
+    write(value.time_since_epoch());
+  }
+  void write(const std::string& value) {
+    number(std::ssize(value));
+    bytes_ += value;
+  }
+  template <typename T>
+  void write(const std::optional<T>& value) {
+    write(value.has_value());
+    if (value) write(*value);
+  }
+  template <typename T>
+  void write(const std::vector<T>& values) {
+    number(std::ssize(values));
+    for (const T& value : values) write(value);
+  }
+  template <typename T>
+  void write(const T& value) {
+    if constexpr (std::is_scalar_v<T>) {
+      number(static_cast<std::int64_t>(value));
+    } else {
+      members(*this, const_cast<T&>(value));
+    }
+  }
+
+  std::string bytes_;
+};
+
+struct Damaged {};
+
+class Reader {
+ public:
+  explicit Reader(std::string_view bytes) : rest_{bytes} {}
+
+  void operator()(auto&... values) { (read(values), ...); }
+  bool at_end() const { return rest_.empty(); }
+
+  std::int64_t number() {
+    std::uint64_t bits = 0;
+    for (int shift = 0; shift < 64 && !rest_.empty(); shift += 7) {
+      const auto byte = static_cast<std::uint8_t>(rest_.front());
+      rest_.remove_prefix(1);
+      bits |= std::uint64_t{byte & 0x7FU} << shift;
+      if (byte < 0x80) return static_cast<std::int64_t>((bits >> 1) ^ (0 - (bits & 1)));
+    }
+    throw Damaged{};
+  }
+
+  std::size_t up_to(std::size_t most) {
+    const auto value = static_cast<std::size_t>(number());
+    if (value > most) throw Damaged{};
+    return value;
+  }
+
+ private:
+  void read(Money& value) { value = Money::from_nanos(number()); }
+  void read(Duration& value) { value = Duration{number()}; }
+  template <typename Clock>
+  void read(std::chrono::time_point<Clock, Duration>& value) {
+    value = std::chrono::time_point<Clock, Duration>{Duration{number()}};
+  }
+  void read(std::string& value) {
+    const auto size = static_cast<std::size_t>(number());
+    if (size > rest_.size()) throw Damaged{};
+    value = rest_.substr(0, size);
+    rest_.remove_prefix(size);
+  }
+  template <typename T>
+  void read(std::optional<T>& value) {
+    if (up_to(1) == 1) read(value.emplace());
+  }
+  template <typename T>
+  void read(std::vector<T>& values) {
+    for (std::size_t left = up_to(rest_.size()); left > 0; --left) read(values.emplace_back());
+  }
+  template <typename T>
+  void read(T& value) {
+    if constexpr (std::is_enum_v<T>) {
+      value = static_cast<T>(up_to(static_cast<std::size_t>(last_of(value))));
+    } else if constexpr (std::is_integral_v<T>) {
+      value = static_cast<T>(number());
+    } else {
+      members(*this, value);
+    }
+  }
+
+  std::string_view rest_;
+};
+
+}  // namespace
+
+std::string encode(const Message& message) {
+  Writer writer;
+  writer(link_version, message.header, message.body.index());
+  std::visit(writer, message.body);
+  return writer.take();
+}
+
+std::optional<Message> decode(std::string_view bytes) try {
+  using Body = decltype(Message::body);
+  static const std::array<Body, std::variant_size_v<Body>> blanks{FromManager{}, ToManager{},
+                                                                  FromConsumer{}, ToConsumer{}};
+  Reader reader{bytes};
+  if (reader.number() != link_version) return std::nullopt;
+  Message message;
+  reader(message.header);
+  message.body = blanks.at(reader.up_to(blanks.size() - 1));
+  std::visit(reader, message.body);
+  if (!reader.at_end()) return std::nullopt;
+  return message;
+} catch (const Damaged&) {
+  return std::nullopt;
+}
+
+}  // namespace crosstalk::budget_link

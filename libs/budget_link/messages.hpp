@@ -1,0 +1,81 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "budget/permit.hpp"
+#include "budget_link/conversation.hpp"
+#include "core/terms.hpp"
+#include "wins/batch.hpp"
+#include "wins/prices.hpp"
+
+// What budget-controller's link carries. It answers each message, and speaks unasked when it has
+// news. Times are ages, as of the header's time of sending.
+namespace crosstalk::budget_link {
+
+constexpr Duration heartbeat_period = 500ms;
+
+struct Question {
+  std::int64_t id = 0;
+  budget::SpendQuery query;
+};
+
+struct Answer {
+  std::int64_t id = 0;
+  budget::Spend spend;
+};
+
+struct FromManager {
+  std::vector<CampaignTerms> terms;
+  std::vector<std::string> removed;
+  std::vector<Question> questions;
+};
+
+struct ToManager {
+  std::vector<budget::Permit> permits;
+  // Renews every permit. Without it, the controller has not caught up and is judging nothing.
+  std::optional<Duration> feed_age;
+  std::vector<Answer> answers;
+};
+
+struct Report {
+  wins::Batch batch;
+  std::int32_t partition_count = 0;
+  std::int64_t end_offset = 0;
+  // With this batch, every win that Kafka had so long ago is counted.
+  std::optional<Duration> complete_age;
+};
+
+struct FromConsumer {
+  std::vector<wins::Partition> unplaced;
+  std::vector<Report> reports;
+};
+
+struct Placement {
+  wins::Partition partition;
+  wins::Position position;
+};
+
+struct ToConsumer {
+  std::vector<wins::CreativePrice> prices;
+  // For the unplaced partitions and refused batches of the message that the header has heard.
+  std::vector<Placement> placements;
+};
+
+struct Message {
+  Header header;
+  std::variant<FromManager, ToManager, FromConsumer, ToConsumer> body;
+};
+
+std::string encode(const Message& message);
+// Nothing if it is damaged, or of another version of the link.
+std::optional<Message> decode(std::string_view bytes);
+
+// What to log then.
+constexpr std::string_view unreadable_message =
+    "a message cannot be read. Run the same release of Crosstalk at both ends.";
+
+}  // namespace crosstalk::budget_link

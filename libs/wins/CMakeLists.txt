@@ -1,0 +1,1 @@
+crosstalk_library(wins PUBLIC crosstalk::core PRIVATE simdjson::simdjson PkgConfig::xxhash)

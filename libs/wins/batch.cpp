@@ -1,0 +1,25 @@
+#include "wins/batch.hpp"
+
+#include <array>
+
+#include "core/text.hpp"
+
+namespace crosstalk::wins {
+
+std::string_view name_of(AdType type) {
+  constexpr std::array<std::string_view, 4> names{"banner", "video", "native", "unknown"};
+  return names.at(static_cast<std::size_t>(type));
+}
+
+AdType ad_type_named(std::string_view name) {
+  for (const AdType type : {AdType::banner, AdType::video, AdType::native}) {
+    if (name == name_of(type) || equal_ignoring_case(name, name_of(type))) return type;
+  }
+  return AdType::unknown;
+}
+
+std::string_view name_of(Gap::Cause cause) {
+  return cause == Gap::Cause::expired ? "expired" : "rewritten";
+}
+
+}  // namespace crosstalk::wins

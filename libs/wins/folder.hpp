@@ -1,0 +1,79 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "wins/batch.hpp"
+#include "wins/parser.hpp"
+#include "wins/prices.hpp"
+#include "wins/repeats.hpp"
+
+namespace crosstalk::wins {
+
+// How far ahead of ours another machine's clock is believed.
+constexpr Duration clock_skew_max = 5min;
+
+struct Rules {
+  Duration repeat_window = 10min;
+  std::size_t repeat_window_size_max = 1'000'000;
+  Money price_max = Money::from_nanos(1'000'000'000);  // 1,000 CPM.
+};
+
+struct Record {
+  std::int64_t offset = 0;
+  WallTime time;  // Kafka's own timestamp; before 1970 if it has none.
+  std::string_view value;
+};
+
+// What became of a record.
+enum class Outcome {
+  booked,
+  booked_at_zero,
+  estimated,
+  repeat,
+  // The rest go to the dead-letter topic.
+  malformed,
+  no_campaign,
+  no_price,
+};
+constexpr std::size_t outcome_count = static_cast<std::size_t>(Outcome::no_price) + 1;
+
+std::string_view name_of(Outcome outcome);
+constexpr bool is_dead(Outcome outcome) { return outcome >= Outcome::malformed; }
+
+// Sums one partition's records into lines, without the repeats.
+class Folder {
+ public:
+  // `prices` may change, and must outlive the folder.
+  Folder(const Rules& rules, const Prices& prices);
+
+  // Forgets recent wins, in order to recall() those from `start` on.
+  void reset_window(const WindowStart& start);
+  WindowStart window_start() const { return window_.start(); }
+
+  // For a record that is already counted: it only makes a later one a repeat.
+  void recall(const Record& record);
+  Outcome add(const Record& record, WallTime now);
+
+  std::vector<Line> take_lines();
+
+ private:
+  struct Notice;
+  Notice read(const Win& win, const Record& record);
+  std::optional<Money> estimate(const Win& win) const;
+  Tally& tally_of(const Win& win, WallTime time);
+
+  Rules rules_;
+  const Prices& prices_;
+  Parser parser_;
+  RepeatWindow window_;
+  std::vector<Line> lines_;
+  absl::flat_hash_map<std::string, std::size_t> line_numbers_;
+};
+
+}  // namespace crosstalk::wins
