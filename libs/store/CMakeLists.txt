@@ -1,0 +1,1 @@
+crosstalk_library(store PUBLIC crosstalk::protocol PRIVATE simdjson::simdjson PkgConfig::xxhash)

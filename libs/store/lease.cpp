@@ -1,0 +1,48 @@
+#include "store/lease.hpp"
+
+#include "store/record.hpp"
+
+namespace crosstalk::store {
+
+Lease Lease::load(const std::string& name, std::string_view file, SteadyTime now) {
+  Lease lease;
+  lease.last_heard_ = now;
+  lease.ends_ = now;
+  read_records(name, file, [&](const Record& record) {
+    lease.deadman_key_ = record.key;
+    lease.holder_ = record.body;
+    if (!lease.holder_.empty()) lease.ends_ = now + lease_grace;
+  });
+  return lease;
+}
+
+std::string Lease::save(SteadyTime now) const {
+  const std::string_view holder = state(now) == State::held ? holder_ : std::string_view{};
+  return std::string{file_header} + encode(Record{Kind::lease, deadman_key_, holder});
+}
+
+protocol::LeaseAnswer Lease::answer(const protocol::LeaseRequest& request, SteadyTime now) {
+  const bool held = state(now) == State::held;
+  const bool by_holder = held && request.holder == holder_;
+  if (request.release) {
+    if (by_holder) ends_ = now;
+    return {};
+  }
+  const bool vacant = !held || now - last_heard_ >= protocol::lease_takeover_silence;
+  if (request.holder.empty() || !(by_holder || vacant)) return {};
+
+  const bool fresh = !by_holder || !claimed_since_start_;
+  holder_ = request.holder;
+  deadman_key_ = request.deadman_key;
+  last_heard_ = now;
+  ends_ = now + protocol::lease_life;
+  claimed_since_start_ = true;
+  return {.granted = true, .fresh = fresh};
+}
+
+Lease::State Lease::state(SteadyTime now) const {
+  if (!ends_) return State::never_held;
+  return now < *ends_ ? State::held : State::lapsed;
+}
+
+}  // namespace crosstalk::store

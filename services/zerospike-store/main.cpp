@@ -1,0 +1,12 @@
+#include "daemon/daemon.hpp"
+#include "server.hpp"
+
+int main(int argc, char** argv) {
+  using namespace crosstalk;
+  return run_daemon<store::Server, store::Settings>(
+      argc, argv,
+      {.name = "zerospike-store",
+       .summary = "Relays and keeps the bidders' shared context, and holds the manager's lease.",
+       .http_port_key = "store.http_port",
+       .http_port_fallback = "6004"});
+}
