@@ -1,8 +1,11 @@
+#include <csignal>
+
 #include "daemon/daemon.hpp"
 #include "server.hpp"
 
 int main(int argc, char** argv) {
   using namespace crosstalk;
+  std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then a failed write, like a full disk.
   return run_daemon<store::Server, store::Settings>(
       argc, argv,
       {.name = "zerospike-store",
