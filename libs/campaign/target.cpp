@@ -32,7 +32,7 @@ void add_domains(const Row& row, Nodes& nodes) {
   const std::string_view list = row.text("list_of_domains");
   if (list.empty()) return;
   const std::string mode = lower_case(row.text("domain_targetting"));
-  // Clearing the mode is how the form switches a typed list off.
+  // A blank mode is one of the form's choices, and has always switched a typed list off.
   if (mode.empty() && !names_a_list(list)) return;
   const bool allows = mode == "whitelist";
   if (!allows && mode != "blacklist") {

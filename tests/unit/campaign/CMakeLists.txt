@@ -1,0 +1,1 @@
+crosstalk_test(campaign crosstalk::campaign nlohmann_json::nlohmann_json)
