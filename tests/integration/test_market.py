@@ -215,12 +215,33 @@ def test_adding_a_loaded_campaign_halts_bidding_twice(wires):
 
 
 def test_a_campaign_being_replaced_bids_on_and_cannot_be_paused(wires):
-    wires.load()
+    wires.put("users-database", [campaign("1"), campaign("2", banner(w=1))])
+    wires.ask(Verb.ADD_LIST, target="1,2")
     wires.bidder.timing = replace(AT_ONCE, recompile_delay_s=600)
     wires.send(Verb.ADD, target="1")
-    wait_until(lambda: not wires.bidder.campaigns)
+    wait_until(lambda: "1" not in wires.bidder.campaigns)
     assert wires.ask(Verb.SET_PRICE, name="1", target="7", price=0)["status"] == "Error"
     assert wires.bidder.offer(Request()).price == 2.5
+
+
+def test_a_list_add_halts_at_once_and_then_bids_between_its_campaigns(wires):
+    wires.put("users-database", [campaign(ad_id) for ad_id in "1234"])
+    wires.ask(Verb.ADD_LIST, target="1,2,3,4")
+    assert len(wires.bidder.halts) == 4
+    wires.bidder.timing = replace(AT_ONCE, recompile_delay_s=600)
+    wires.send(Verb.ADD_LIST, target="1")
+    wait_until(lambda: wires.bidder.stopped)
+
+
+def test_a_stop_that_lands_in_a_halt_is_undone(wires):
+    wires.bidder.timing = replace(AT_ONCE, halt_s=600)
+    wires.put("users-database", [campaign("1")])
+    wires.send(Verb.ADD, target="1")
+    wait_until(lambda: wires.bidder.stopped)
+    assert wires.ask(99)["stopped"]
+    wires.ask(Verb.STOP)
+    wires.bidder.crash()  # Cuts the halt short.
+    wait_until(lambda: not wires.bidder.stopped)
 
 
 def test_an_add_restarts_a_stopped_bidder(wires):
@@ -239,6 +260,7 @@ def test_a_delete_without_a_name_unloads_everything(wires):
 def test_price_zero_pauses_all_who_share_the_id_but_not_their_deals(wires):
     wires.load(banner(deals=[{"id": "d", "price": 4}]), banner(videoDuration=15))
     assert wires.bidder.offer(Request(adtype="video"))
+    assert not wires.bidder.offer(Request(deal="another"))
     wires.ask(Verb.SET_PRICE, name="1", target="7", price=0)
     assert not wires.bidder.offer(Request())
     assert not wires.bidder.offer(Request(adtype="video"))
@@ -251,6 +273,12 @@ def test_weights_share_out_the_bids_until_the_next_add(wires):
     assert 850 < [wires.bidder.offer(Request()).creative for _ in range(1000)].count("7") < 950
     wires.load(banner("7"), banner("8"))
     assert not wires.bidder.campaigns["1"].weights
+
+
+def test_a_paused_creative_keeps_its_weight_and_that_share_gets_no_bid(wires):
+    wires.load(banner("7", price=0), banner("8"))
+    wires.ask(Verb.SET_WEIGHTS, name="1", target="7=90,8=10")
+    assert 850 < [wires.bidder.offer(Request()) for _ in range(1000)].count(None) < 950
 
 
 def test_the_deadman_key_stops_it_and_its_return_undoes_an_operators_stop(connect):

@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable
 
 from market import records
-from market.campaigns import Bid, Request
+from market.campaigns import Bid, Request, choose_bid
 from market.commands import CommandListener
 from market.link import Events, Store
 from market.state import CAMPAIGN_LIST, POOL, POOL_LIFE_S, BidderState
@@ -91,8 +91,8 @@ class Bidder(BidderState):
         """What it would bid, leaving no trace."""
         if self.stopped or self.closed or self.log_level == NO_BIDS_LOG_LEVEL:
             return None
-        bids = [bid for campaign in self.compiled if (bid := campaign.bid(request, self._chance))]
-        return self._chance.choice(bids) if bids else None
+        # While any campaign is loaded, one that was just unloaded bids on until the recompile.
+        return choose_bid(self.compiled, request, self._chance) if self.campaigns else None
 
     def bid(self, request: Request) -> Bid | None:
         bid = self.offer(request)

@@ -19,7 +19,7 @@ class Request:
     height: int = 50
     adtype: str = "banner"
     floor: float = 0.0
-    deal: str | None = None
+    deal: str | None = None  # Makes it a private auction.
     exchange: str = "nexage"
     domain: str = "news.example.com"
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
@@ -31,7 +31,6 @@ class Bid:
     campaign: str
     creative: str
     price: float  # CPM
-    deal: str | None
 
 
 def _within(size: int, dimension: Json, axis: str) -> bool:
@@ -54,7 +53,15 @@ class Creative:
         self._dimensions: list[Json] = member(json, "dimensions", list, [])
         member(json, "adm", list)
 
-    def fits(self, request: Request) -> bool:
+    def price_for(self, request: Request) -> float | None:
+        if not self._fits(request):
+            return None
+        if request.deal is not None:  # A deal has its own price, so SetPrice 0 does not stop it.
+            return self.deals.get(request.deal)
+        below_floor = request.floor > 0 and self.price < request.floor
+        return None if self.price == 0 or below_floor else self.price
+
+    def _fits(self, request: Request) -> bool:
         if not self.active or self.adtype != request.adtype:
             return False
         if self._dimensions:
@@ -71,6 +78,7 @@ class Campaign:
         self.id: str = member(json, "adId", str)
         self.creatives = [Creative(creative) for creative in member(json, "creatives", list, [])]
         self.weights: dict[str, int] = {}
+        self._is_adx = json.get("isAdx") is True
         self._rules: list[Json] = member(json, "attributes", list, [])
         self._rules = self._rules + [rule for one in self.creatives for rule in one.rules]
         for rule in self._rules:
@@ -82,20 +90,24 @@ class Campaign:
     def compiles(self) -> bool:
         return all(rule.get("bidRequestValues") or rule.get("op") == "OR" for rule in self._rules)
 
-    def bid(self, request: Request, chance: random.Random) -> Bid | None:
-        bids = list(self._bids(request))
-        weights = [self.weights.get(bid.creative, 0) for bid in bids]
-        return chance.choices(bids, weights if any(weights) else None)[0] if bids else None
-
-    def _bids(self, request: Request) -> Iterator[Bid]:
+    def bids(self, request: Request) -> Iterator[Bid]:
+        if self._is_adx != (request.exchange == "adx"):
+            return
         for creative in self.creatives:
-            if not creative.fits(request):
-                continue
-            # A deal has its own price, so SetPrice 0 does not stop it.
-            if request.deal is not None and request.deal in creative.deals:
-                yield Bid(request, self.id, creative.id, creative.deals[request.deal], request.deal)
-            elif creative.price != 0 and (not request.floor or creative.price >= request.floor):
-                yield Bid(request, self.id, creative.id, creative.price, None)
+            if (price := creative.price_for(request)) is not None:
+                yield Bid(request, self.id, creative.id, price)
+
+
+def choose_bid(campaigns: list[Campaign], request: Request, chance: random.Random) -> Bid | None:
+    able = [(campaign, bids) for campaign in campaigns if (bids := list(campaign.bids(request)))]
+    if not able:
+        return None
+    campaign, bids = chance.choice(able)
+    if not campaign.weights:
+        return chance.choice(bids)
+    # The draw is among all creatives. If it falls on one that cannot bid, no campaign bids.
+    [drawn] = chance.choices(list(campaign.weights), list(campaign.weights.values()))
+    return next((bid for bid in bids if bid.creative == drawn), None)
 
 
 def find_campaign(listed: Any, campaign_id: str) -> Campaign | None:

@@ -4,15 +4,16 @@ import contextlib
 import itertools
 import random
 import re
-import time
 from collections import deque
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
 from market.campaigns import Campaign, find_campaign
 from market.state import CAMPAIGN_LIST, HISTORY, POOL, BidderState
 from market.wire import Command, Json, Undecodable, Verb
 
 REMEMBERED_IDS = 21
+LIST_ADD_THREADS = 2
 LIST_RESPONSE = 23
 SYMBOLS_RESPONSE = 31
 
@@ -124,16 +125,16 @@ class CommandListener:
         bidder = self._bidder
         ids = command.target.rstrip(",").split(",")
         bidder.stopped = True
-        began = time.monotonic()
-        for campaign_id in ids:
-            with contextlib.suppress(Undecodable):
-                if campaign := self._find(campaign_id):
-                    bidder.campaigns[campaign.id] = campaign
-                    bidder.sleep(bidder.timing.list_add_per_campaign_s)
-        compiled = bidder.recompile()
-        bidder.halts.append((began, time.monotonic()))
-        if compiled:
+        with ThreadPoolExecutor(LIST_ADD_THREADS) as pool:
+            pool.map(self._load_listed, ids)
+        if bidder.recompile():
             self._reply(command, msg=f"Campaign {_spaced(ids)}loaded ok")
+
+    def _load_listed(self, campaign_id: str) -> None:
+        with contextlib.suppress(Undecodable):
+            if campaign := self._find(campaign_id):
+                self._bidder.campaigns[campaign.id] = campaign
+                self._bidder.recompile()
 
     def _delete(self, command: Command) -> None:
         outcome = {"status": "error", "msg": f"error, no such campaign {command.target}"}

@@ -66,9 +66,9 @@ class Exchange:
             request = replace(self._chance.choice(self._inventory), id=uuid.uuid4().hex)
             rival = RIVAL_MEDIAN_CPM * self._chance.lognormvariate(0, RIVAL_SPREAD)
             bid = (bidder := self._any_bidder()) and bidder.bid(request)
-            if not bid or (not bid.deal and bid.price < rival):
+            if not bid or (not request.deal and bid.price < rival):
                 return
-            price = Decimal(f"{bid.price if bid.deal else max(rival, request.floor):.6f}")
+            price = Decimal(f"{bid.price if request.deal else max(rival, request.floor):.6f}")
             delays = self._profile.delays(self._chance)
             if delays:
                 self._owed[bid.campaign, bid.creative] += price / 1000

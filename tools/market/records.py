@@ -40,7 +40,7 @@ def bid_record(bidder: str, bid: Bid) -> str:
         "oidStr": request.id,
         "exchange": request.exchange,
         "cost": bid.price,
-        "dealId": bid.deal,
+        "dealId": request.deal,
         "timestamp": now_ms(),
         "origin": bidder,
         "adtype": request.adtype,

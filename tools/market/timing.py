@@ -9,7 +9,6 @@ class Timing:
     # Work. Any of these may be 0.
     recompile_delay_s: float = 1.0
     halt_s: float = 0.5
-    list_add_per_campaign_s: float = 0.8
     missing_campaign_wait_s: float = 5.0
     deadman_second_look_s: float = 2.0
     # Each SetPrice takes a random part of this, so two of them can land in either order.
