@@ -1,0 +1,1 @@
+crosstalk_add_folders(tools/bench)

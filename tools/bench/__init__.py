@@ -1,0 +1,1 @@
+"""The benchmarks. See harness.py for how to add one."""

@@ -1,0 +1,1 @@
+crosstalk_program(store-load fmt::fmt PkgConfig::zmq)
