@@ -14,12 +14,17 @@ from stack.base import StackError, wait_until
 from stack.ports import require_free
 
 # The rest is withheld, so that a JDBC or BROKERLIST meant for a real system is never used.
-INHERITED = ("PATH", "HOME", "LANG", "TZ", "ASAN_OPTIONS", "UBSAN_OPTIONS")
+INHERITED = ("PATH", "HOME", "TZ", "ASAN_OPTIONS", "UBSAN_OPTIONS")
 START_TIMEOUT_S = 180
 STOP_TIMEOUT_S = 30
 
 # A child's "parent death" is that of the thread that started it, so one thread starts them all.
 _parent_thread = ThreadPoolExecutor(1)
+
+
+def _environment() -> dict[str, str]:
+    inherited = {name: os.environ[name] for name in INHERITED if name in os.environ}
+    return inherited | {"LANG": "C.UTF-8"}  # Or Java refuses a folder whose name is not ASCII.
 
 
 class Process:
@@ -44,13 +49,12 @@ class Process:
             require_free(port, self.name, f"To see by what: ss -ltnp 'sport = {port}'")
         if not self._detached:
             command = ["setpriv", "--pdeathsig", "KILL", *command]
-        inherited = {name: os.environ[name] for name in INHERITED if name in os.environ}
         with self.log_file.open("ab") as log:
             self._child = _parent_thread.submit(
                 lambda: subprocess.Popen(
                     command,
                     cwd=self.folder,
-                    env={**inherited, **(env or {})},
+                    env={**_environment(), **(env or {})},
                     stdin=subprocess.DEVNULL,
                     stdout=log,
                     stderr=log,
@@ -127,8 +131,6 @@ class Process:
 
 def run_to_end(command: Sequence[str | Path], folder: Path) -> None:
     """Runs a short preparatory command, whose output matters only if it fails."""
-    result = subprocess.run(
-        command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-    )
+    result = subprocess.run(command, cwd=folder, env=_environment(), capture_output=True, text=True)
     if result.returncode:
-        raise StackError(f"{command[0]} failed in {folder}:\n{result.stdout}")
+        raise StackError(f"{command[0]} failed in {folder}:\n{result.stdout}{result.stderr}")
