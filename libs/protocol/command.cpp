@@ -16,12 +16,6 @@ using nlohmann::json;
 constexpr int echo_number = 5;
 constexpr int shutdown_number = 7;
 
-// A JSON string without the two words that bidders look for in a body's raw text.
-std::string json_string(std::string_view text) {
-  return absl::StrReplaceAll(json(text).dump(-1, ' ', true, json::error_handler_t::replace),
-                             {{"serialClass", R"(serial\u0043lass)"}, {"Ping", R"(\u0050ing)"}});
-}
-
 // Bidders read `to` as a regular expression.
 std::string pattern_for(std::string_view bidder) {
   if (bidder.empty()) return "*";
@@ -45,6 +39,11 @@ Response::Kind kind_of(const json& body) {
 }
 
 }  // namespace
+
+std::string json_string(std::string_view text) {
+  return absl::StrReplaceAll(json(text).dump(-1, ' ', true, json::error_handler_t::replace),
+                             {{"serialClass", R"(serial\u0043lass)"}, {"Ping", R"(\u0050ing)"}});
+}
 
 std::string encode(const Command& command, std::string_view from) {
   // `name` is always there: a delete without it would unload every campaign.

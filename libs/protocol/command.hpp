@@ -33,6 +33,9 @@ struct Command {
   Money price;  // Per impression.
 };
 
+// A JSON string without the two words that bidders look for in a body's raw text.
+std::string json_string(std::string_view text);
+
 // Bidders obey most commands only if `from` begins with "crosstalk".
 std::string encode(const Command& command, std::string_view from);
 

@@ -1,0 +1,1 @@
+crosstalk_library(api PUBLIC crosstalk::core nlohmann_json::nlohmann_json)

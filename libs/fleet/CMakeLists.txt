@@ -1,0 +1,1 @@
+crosstalk_library(fleet PUBLIC crosstalk::campaign crosstalk::protocol PRIVATE PkgConfig::xxhash)

@@ -1,0 +1,143 @@
+#include "fleet/bidder.hpp"
+
+#include <algorithm>
+
+namespace crosstalk::fleet {
+namespace {
+
+using protocol::Response;
+using protocol::Verb;
+
+constexpr Duration listing_patience = 1s;
+constexpr Duration start_patience = 3s;  // A bidder takes 2 s to refuse.
+constexpr Duration list_patience = 2min;
+constexpr Duration repeat_period = 1s;
+
+std::string list_key(const std::string& list) { return "list " + list; }
+
+}  // namespace
+
+std::string bidder_section(const std::string& name) {
+  return std::string{bidder_section_prefix} + name;
+}
+
+Bidder::Bidder(const std::string& name, const Surroundings& surroundings, CampaignList& list,
+               SteadyTime now)
+    : name_{name},
+      orders_{surroundings.orders},
+      memory_{surroundings.memory},
+      requests_{surroundings.wire, name},
+      holdings_{surroundings.plan, memory_, bidder_section(name)},
+      loader_{{surroundings.plan, list, holdings_, requests_, tuner_},
+              [this](bool sure) { on_reloaded(sure); }},
+      last_heard_{now} {}
+
+void Bidder::on_status(const Status& status, SteadyTime now) {
+  last_heard_ = now;
+  // A status map can be older than an answer, so a difference is only a reason to ask.
+  if (loader_.awaits_bidder()) return;
+  if (!holdings_.matches_listing(status.campaigns)) listed_ = false;
+  if (running_ == status.stopped) running_.reset();
+}
+
+void Bidder::on_response(const Response& response, SteadyTime now) {
+  last_heard_ = now;
+  if (response.kind == Response::Kind::stopped) running_ = false;
+  if (response.kind == Response::Kind::started) {
+    running_ = true;
+    stop_at_ = now;  // The deadman key's return starts a bidder, whatever an operator has said.
+  }
+  requests_.on_response(response);
+}
+
+void Bidder::step(SteadyTime now) {
+  if (requests_.expire(now)) listed_ = false;
+  tuner_.step(now);
+  if (!listed_) ask_for_listing(now);
+  load_lists(now);
+  if (orders_.is_stopped(name_)) return keep_stopped(now);
+  // A reload would set a stopped bidder going at the prices that it has.
+  if (listed_ && (running_ == true || holdings_.backlog().pauses.empty())) {
+    loader_.step(now);
+  } else {
+    loader_.withdraw();
+  }
+  if (running_ != true && is_safe_to_run()) start(now);
+}
+
+void Bidder::take_turn(SteadyTime now) {
+  if (orders_.is_stopped(name_) || !is_safe_to_run() || starting_ || lacks_lists()) return;
+  loader_.begin(now);
+  if (loader_.is_busy()) last_turn_ = now;
+}
+
+bool Bidder::is_serving() const {
+  return (listed_ || is_reloading()) && !holdings_.empty() && !orders_.is_stopped(name_);
+}
+
+bool Bidder::is_safe_to_run() const {
+  const Backlog& backlog = holdings_.backlog();
+  return listed_ && !loader_.is_busy() && backlog.pauses.empty() && backlog.urgent_removals.empty();
+}
+
+void Bidder::ask_for_listing(SteadyTime now) {
+  loader_.withdraw();
+  if (listing_ || loader_.awaits_bidder()) return;
+  listing_ = true;
+  requests_.ask({.verb = Verb::list_campaigns}, now + listing_patience, [this](const Response* answer) {
+    listing_ = false;
+    if (answer == nullptr) return;
+    holdings_.adopt_listing(answer->listed());
+    listed_ = true;
+  });
+}
+
+// Campaigns that name a list wait for it, but not for one that the bidder has failed to load.
+bool Bidder::lacks_lists() const {
+  return std::ranges::any_of(orders_.lists(), [this](const auto& list) {
+    return memory_.get(bidder_section(name_), list_key(list.first)) != list.second &&
+           !list_retries_.has_failed(list.second);
+  });
+}
+
+void Bidder::load_lists(SteadyTime now) {
+  if (!listed_) return;
+  for (const auto& [list, order] : orders_.lists()) {
+    if (loading_list_) return;
+    if (memory_.get(bidder_section(name_), list_key(list)) == order || !list_retries_.is_due(order, now)) continue;
+    loading_list_ = true;
+    requests_.ask({.verb = Verb::load_list, .target = Orders::instruction_of(order)}, now + list_patience,
+                  [this, key = list_key(list), order = order, now](const Response* answer) {
+                    loading_list_ = false;
+                    if (answer == nullptr || !answer->ok) return list_retries_.failed(order, now);
+                    list_retries_.forget(order);
+                    memory_.set(bidder_section(name_), key, order);
+                  });
+  }
+}
+
+// Repeated, because a bidder undoes a stop by itself now and then, and says nothing.
+void Bidder::keep_stopped(SteadyTime now) {
+  loader_.withdraw();
+  start_at_ = now;
+  if (now < stop_at_) return;
+  stop_at_ = now + repeat_period;
+  requests_.tell(Verb::stop_bidder);
+  if (running_ == true) running_.reset();
+}
+
+void Bidder::start(SteadyTime now) {
+  if (starting_ || now < start_at_) return;
+  starting_ = true;
+  start_at_ = now + repeat_period;
+  requests_.ask({.verb = Verb::start_bidder}, now + start_patience,
+                [this](const Response*) { starting_ = false; });
+}
+
+void Bidder::on_reloaded(bool sure) {
+  if (!sure) listed_ = false;
+  stop_at_ = SteadyTime::min();
+  if (running_ != true && !holdings_.backlog().urgent_removals.empty()) requests_.tell(Verb::stop_bidder);
+}
+
+}  // namespace crosstalk::fleet

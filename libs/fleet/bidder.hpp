@@ -1,0 +1,83 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "fleet/loader.hpp"
+#include "fleet/orders.hpp"
+
+namespace crosstalk::fleet {
+
+// From a bidder's status map.
+struct Status {
+  std::string name;
+  std::string origin;  // New at each start of the bidder.
+  bool stopped = false;
+  std::vector<std::string> campaigns;
+};
+
+struct Surroundings {
+  Wire& wire;
+  const Plan& plan;
+  const Orders& orders;
+  Memory& memory;
+};
+
+// The section of the memory that is about one bidder.
+inline constexpr std::string_view bidder_section_prefix = "bidder ";
+std::string bidder_section(const std::string& name);
+
+// Brings one running bidder process to the wanted state.
+class Bidder {
+ public:
+  Bidder(const std::string& name, const Surroundings& surroundings, CampaignList& list, SteadyTime now);
+
+  void on_status(const Status& status, SteadyTime now);
+  void on_response(const protocol::Response& response, SteadyTime now);
+  void review(const std::string& campaign) { holdings_.review(campaign); }
+
+  // Sends all that is due, apart from reloads that must wait for their turn.
+  void step(SteadyTime now);
+  // Begins one of those, if there is one and the bidder can take it.
+  void take_turn(SteadyTime now);
+
+  // Whether a halt would cost it bids.
+  bool is_serving() const;
+  bool is_reloading() const { return loader_.is_busy(); }
+  // Empty until it has said.
+  std::optional<bool> running() const { return running_; }
+  const Holdings& holdings() const { return holdings_; }
+  SteadyTime last_heard() const { return last_heard_; }
+  SteadyTime last_turn() const { return last_turn_; }
+
+ private:
+  bool is_safe_to_run() const;
+  bool lacks_lists() const;
+  void ask_for_listing(SteadyTime now);
+  void load_lists(SteadyTime now);
+  void keep_stopped(SteadyTime now);
+  void start(SteadyTime now);
+  void on_reloaded(bool sure);
+
+  std::string name_;
+  const Orders& orders_;
+  Memory& memory_;
+  Requests requests_;
+  Holdings holdings_;
+  Tuner tuner_{holdings_, requests_};
+  Loader loader_;
+  Retries list_retries_;
+
+  bool listed_ = false;  // Whether `holdings_` has the same campaigns as the bidder.
+  bool listing_ = false;
+  bool loading_list_ = false;
+  bool starting_ = false;
+  std::optional<bool> running_;
+  SteadyTime stop_at_ = SteadyTime::min();
+  SteadyTime start_at_ = SteadyTime::min();
+  SteadyTime last_heard_;
+  SteadyTime last_turn_ = SteadyTime::min();
+};
+
+}  // namespace crosstalk::fleet

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "fleet/wanted.hpp"
+#include "fleet/wire.hpp"
+
+namespace crosstalk::fleet {
+
+// The store's list, from which bidders load campaigns. It holds only what is being added, because
+// a bidder parses all of it at each SetPrice.
+//
+// A command can overtake the list and load an older one. So the list is followed by a marker in
+// the pool of bidders, which is the only key that a bidder will read back to us.
+class CampaignList {
+ public:
+  using Revision = std::uint64_t;
+
+  explicit CampaignList(Wire& wire);
+
+  // Not while another bidder is loading a different version.
+  bool accepts(const Wanted& version) const;
+  // Publishes at once.
+  Revision add(const std::vector<WantedPtr>& versions, SteadyTime now);
+  void remove(const std::vector<WantedPtr>& versions);
+
+  // Whether a bidder with these names in its pool has that revision or a later one.
+  bool has_arrived(Revision revision, const std::vector<std::string>& pool) const;
+
+  void set_bidders(std::vector<std::string> names);
+  // Publishes changes, and repeats itself, since bidders evict keys and rewrite the pool.
+  void step(SteadyTime now);
+
+ private:
+  struct Entry {
+    WantedPtr version;
+    int loads = 0;
+  };
+
+  void publish(SteadyTime now);
+
+  Wire& wire_;
+  std::string marker_prefix_;
+  std::map<std::string, Entry> entries_;
+  std::vector<std::string> bidders_;
+  Revision revision_ = 0;
+  bool pool_changed_ = false;
+  SteadyTime publish_at_ = SteadyTime::min();
+};
+
+}  // namespace crosstalk::fleet

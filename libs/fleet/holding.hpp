@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "fleet/wanted.hpp"
+
+namespace crosstalk::fleet {
+
+// What one bidder has confirmed of one loaded campaign. Nothing can ask a bidder for these.
+struct Holding {
+  WantedPtr version;  // What it was loaded from, or null if that is not known.
+  Quotes quotes;      // Only those that are known.
+  std::optional<std::string> weights;
+  bool suspect = false;  // An add failed, so it may be half loaded.
+
+  // Just after the add of `version`.
+  static Holding added(const WantedPtr& version);
+
+  // What is worth keeping across a restart of the manager: all that only an add can set.
+  std::string receipt() const;
+  static Holding from_receipt(const std::string& receipt, const WantedPtr& wanted);
+};
+
+struct PriceChange {
+  std::string creative;
+  Money price;
+
+  bool operator==(const PriceChange&) const = default;
+};
+
+enum class Reload {
+  none,
+  add,
+  remove,
+  remove_now,  // No price stops it, so this cannot wait for its turn.
+};
+
+// The commands that lead from what a bidder holds to what it should.
+struct Difference {
+  std::vector<PriceChange> prices;
+  std::optional<std::string> weights;
+  Reload reload = Reload::none;
+};
+
+// Either may be null: not loaded, not wanted.
+Difference compare(const Holding* held, const Wanted* wanted);
+
+}  // namespace crosstalk::fleet

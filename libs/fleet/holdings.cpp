@@ -1,0 +1,96 @@
+#include "fleet/holdings.hpp"
+
+#include <absl/container/flat_hash_set.h>
+
+#include <algorithm>
+
+namespace crosstalk::fleet {
+namespace {
+
+std::string receipt_key(const std::string& id) { return "campaign " + id; }
+
+void keep_if(std::set<std::string>& ids, const std::string& id, bool belongs) {
+  belongs ? void(ids.insert(id)) : void(ids.erase(id));
+}
+
+}  // namespace
+
+std::size_t Backlog::size() const {
+  return pauses.size() + adjustments.size() + adds.size() + removals.size() + urgent_removals.size();
+}
+
+Holdings::Holdings(const Plan& plan, Memory& memory, std::string section)
+    : plan_{plan}, memory_{memory}, section_{std::move(section)} {
+  for (const auto& campaign : plan_.campaigns()) review(campaign->id);
+}
+
+void Holdings::adopt_listing(const std::vector<std::string>& listed) {
+  const absl::flat_hash_set<std::string> loaded{listed.begin(), listed.end()};
+  for (const std::string& id : ids()) {
+    if (!loaded.contains(id)) remove(id);
+  }
+  for (const std::string& id : listed) {
+    if (contains(id)) continue;
+    put(id, Holding::from_receipt(memory_.get(section_, receipt_key(id)), plan_.wanted(id)));
+  }
+}
+
+bool Holdings::matches_listing(const std::vector<std::string>& listed) const {
+  return listed.size() == held_.size() &&
+         std::ranges::all_of(listed, [this](const std::string& id) { return contains(id); });
+}
+
+void Holdings::put(const std::string& id, Holding holding) {
+  memory_.set(section_, receipt_key(id), holding.receipt());
+  held_[id] = std::move(holding);
+  review(id);
+}
+
+void Holdings::change(const std::string& id, const std::function<void(Holding&)>& edit) {
+  const auto found = held_.find(id);
+  if (found == held_.end()) return;
+  edit(found->second);
+  const bool withdrawn = memory_.get(section_, receipt_key(id)).empty();
+  if (!withdrawn) memory_.set(section_, receipt_key(id), found->second.receipt());
+  review(id);
+}
+
+void Holdings::remove(const std::string& id) {
+  held_.erase(id);
+  withdraw_receipt(id);
+  review(id);
+}
+
+void Holdings::review(const std::string& id) {
+  const Difference needed = difference(id);
+  const auto pauses = std::ranges::count(needed.prices, Money{}, &PriceChange::price);
+  keep_if(backlog_.pauses, id, pauses > 0);
+  keep_if(backlog_.adjustments, id, pauses < std::ssize(needed.prices) || needed.weights);
+  keep_if(backlog_.adds, id, needed.reload == Reload::add);
+  keep_if(backlog_.removals, id, needed.reload == Reload::remove);
+  keep_if(backlog_.urgent_removals, id, needed.reload == Reload::remove_now);
+}
+
+void Holdings::withdraw_receipt(const std::string& id) {
+  memory_.set(section_, receipt_key(id), "");
+}
+
+bool Holdings::receipt_is_gone(const std::string& id) const {
+  // While a new origin is unstored, the stored receipts are plainly another process's.
+  if (!memory_.is_stored(section_, origin_key)) return true;
+  return memory_.get(section_, receipt_key(id)).empty() && memory_.is_stored(section_, receipt_key(id));
+}
+
+std::vector<std::string> Holdings::ids() const {
+  std::vector<std::string> all;
+  all.reserve(held_.size());
+  for (const auto& [id, holding] : held_) all.push_back(id);
+  return all;
+}
+
+Difference Holdings::difference(const std::string& id) const {
+  const auto found = held_.find(id);
+  return compare(found == held_.end() ? nullptr : &found->second, plan_.wanted(id).get());
+}
+
+}  // namespace crosstalk::fleet

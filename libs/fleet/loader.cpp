@@ -1,0 +1,159 @@
+#include "fleet/loader.hpp"
+
+#include <algorithm>
+
+namespace crosstalk::fleet {
+namespace {
+
+using protocol::Response;
+using protocol::Verb;
+
+// A list add halts a bidder for about a second per campaign, and a single add for half of each
+// 1.5 s. So lists are for a bidder that has nothing to bid on yet.
+constexpr std::size_t list_length_max = 50;
+constexpr std::size_t list_bytes_max = 512 << 10;
+
+constexpr Duration barrier_patience = 10s;
+constexpr Duration marker_patience = 1s;
+constexpr Duration marker_poll_period = 40ms;
+constexpr Duration add_patience = 9s;
+constexpr Duration add_patience_per_campaign = 2s;
+constexpr Duration removal_patience = 5s;
+
+// Failures are remembered per version, so that an edit is tried at once.
+std::string retry_key(const Wanted& version) {
+  return version.id() + ' ' + std::to_string(version.shape);
+}
+
+}  // namespace
+
+void Loader::step(SteadyTime now) {
+  now_ = now;
+  if (commanded_) return;
+  const auto& urgent = parts_.holdings.backlog().urgent_removals;
+  if (!urgent.empty()) {
+    drop_load();
+    return send_removal(*urgent.begin(), now);
+  }
+  if (load_) step_load(now);
+}
+
+void Loader::begin(SteadyTime now) {
+  if (is_busy()) return;
+  std::vector<WantedPtr> versions = choose_adds(now);
+  if (versions.empty()) {
+    const auto& removals = parts_.holdings.backlog().removals;
+    if (!removals.empty()) send_removal(*removals.begin(), now);
+    return;
+  }
+  for (const WantedPtr& version : versions) parts_.holdings.withdraw_receipt(version->id());
+  const CampaignList::Revision revision = parts_.list.add(versions, now);
+  load_ = Load{std::move(versions), revision, now + barrier_patience, now};
+  step_load(now);
+}
+
+void Loader::withdraw() {
+  if (!commanded_) drop_load();
+}
+
+std::vector<WantedPtr> Loader::choose_adds(SteadyTime now) const {
+  std::vector<WantedPtr> chosen;
+  std::size_t bytes = 0;
+  for (const std::string& campaign : parts_.holdings.backlog().adds) {
+    WantedPtr version = parts_.plan.wanted(campaign);
+    if (!retries_.is_due(retry_key(*version), now) || !parts_.list.accepts(*version)) continue;
+    // One that has failed goes alone, since it could spoil a whole list.
+    const bool alone = !parts_.holdings.empty() || retries_.has_failed(retry_key(*version));
+    if (alone && chosen.empty()) return {version};
+    if (alone) continue;
+    bytes += version->json_to_load().size();
+    chosen.push_back(std::move(version));
+    if (chosen.size() == list_length_max || bytes >= list_bytes_max) break;
+  }
+  return chosen;
+}
+
+bool Loader::load_is_still_wanted() const {
+  return std::ranges::all_of(load_->versions, [this](const WantedPtr& version) {
+    return parts_.holdings.backlog().adds.contains(version->id()) &&
+           parts_.plan.wanted(version->id())->loads_like(*version);
+  });
+}
+
+void Loader::step_load(SteadyTime now) {
+  if (now >= load_->give_up_at) {
+    for (const WantedPtr& version : load_->versions) {
+      if (!load_->list_arrived) retries_.failed(retry_key(*version), now);
+    }
+    return drop_load();
+  }
+  if (!load_is_still_wanted()) return drop_load();
+  if (!load_->list_arrived) return ask_for_marker(now);
+  const auto ready = [this](const WantedPtr& version) {
+    return parts_.holdings.receipt_is_gone(version->id());
+  };
+  if (std::ranges::all_of(load_->versions, ready)) send_add(now);
+}
+
+void Loader::ask_for_marker(SteadyTime now) {
+  if (load_->asking || now < load_->ask_at) return;
+  load_->asking = true;
+  load_->ask_at = now + marker_poll_period;
+  parts_.requests.ask({.verb = Verb::list_members}, now + marker_patience,
+                      [this, revision = load_->revision](const Response* answer) {
+                        if (!load_ || load_->revision != revision) return;
+                        load_->asking = false;
+                        load_->list_arrived =
+                            answer != nullptr && parts_.list.has_arrived(revision, answer->listed());
+                      });
+}
+
+void Loader::send_add(SteadyTime now) {
+  std::string ids;
+  for (const WantedPtr& version : load_->versions) {
+    ids += (ids.empty() ? "" : ",") + version->id();
+    parts_.tuner.begin_reload(version->id());
+  }
+  const auto count = std::ssize(load_->versions);
+  commanded_ = true;
+  parts_.requests.ask(
+      {.verb = count == 1 ? Verb::add_campaign : Verb::add_campaigns, .target = ids},
+      now + add_patience + count * add_patience_per_campaign,
+      [this](const Response* answer) { finish_add(answer); }, [this] { on_done_(false); });
+}
+
+void Loader::finish_add(const Response* answer) {
+  const bool loaded = answer != nullptr && answer->ok;
+  const bool alone = load_->versions.size() == 1;
+  for (const WantedPtr& version : load_->versions) {
+    Holding holding = loaded ? Holding::added(version) : Holding{.suspect = true};
+    if (parts_.tuner.end_reload(version->id())) holding.quotes.clear();
+    parts_.holdings.put(version->id(), std::move(holding));
+    loaded ? retries_.forget(retry_key(*version)) : retries_.failed(retry_key(*version), now_);
+  }
+  drop_load();
+  commanded_ = false;
+  on_done_(loaded && alone);  // A list add says "ok" even for campaigns that it skipped.
+}
+
+void Loader::send_removal(const std::string& campaign, SteadyTime now) {
+  commanded_ = true;
+  parts_.tuner.begin_reload(campaign);
+  parts_.requests.ask(
+      {.verb = Verb::delete_campaign, .name = "DeleteCampaign", .target = campaign},
+      now + removal_patience,
+      [this, campaign](const Response* answer) {
+        commanded_ = false;
+        parts_.tuner.end_reload(campaign);
+        if (answer != nullptr) parts_.holdings.remove(campaign);
+        on_done_(answer != nullptr && answer->ok);
+      },
+      [this] { on_done_(false); });
+}
+
+void Loader::drop_load() {
+  if (load_) parts_.list.remove(load_->versions);
+  load_.reset();
+}
+
+}  // namespace crosstalk::fleet

@@ -1,0 +1,78 @@
+#include "fleet/tuner.hpp"
+
+namespace crosstalk::fleet {
+namespace {
+
+using protocol::Verb;
+
+// Other changes get only part of the room, so that they never hold up a pause.
+constexpr std::size_t unanswered_max = 64;
+constexpr std::size_t unanswered_adjustments_max = 16;
+constexpr Duration patience = 1s;
+
+}  // namespace
+
+void Tuner::step(SteadyTime now) {
+  for (const std::string& campaign : holdings_.backlog().pauses) {
+    for (const PriceChange& change : holdings_.difference(campaign).prices) {
+      if (unanswered_.size() >= unanswered_max) return;
+      if (change.price == Money{}) set_price(campaign, change, now);
+    }
+  }
+  for (const std::string& campaign : holdings_.backlog().adjustments) {
+    if (unanswered_.size() >= unanswered_adjustments_max) return;
+    if (reloading_.contains(campaign)) continue;
+    const Difference difference = holdings_.difference(campaign);
+    if (difference.weights) set_weights(campaign, *difference.weights, now);
+    for (const PriceChange& change : difference.prices) {
+      if (unanswered_.size() < unanswered_adjustments_max) set_price(campaign, change, now);
+    }
+  }
+}
+
+void Tuner::begin_reload(const std::string& campaign) { reloading_[campaign] = false; }
+
+bool Tuner::end_reload(const std::string& campaign) {
+  bool repriced = reloading_.extract(campaign).mapped();
+  for (auto& [knob, crossed] : unanswered_) {
+    if (knob.first == campaign) repriced = crossed = true;
+  }
+  return repriced;
+}
+
+void Tuner::set_price(const std::string& campaign, const PriceChange& change, SteadyTime now) {
+  turn({campaign, change.creative},
+       {.verb = Verb::set_price, .name = campaign, .target = change.creative, .price = change.price},
+       now, [change](Holding& holding, bool obeyed) {
+         holding.quotes[change.creative] = {change.price, change.price};
+         if (!obeyed) holding.quotes.erase(change.creative);
+       });
+}
+
+void Tuner::set_weights(const std::string& campaign, const std::string& weights, SteadyTime now) {
+  turn({campaign, ""}, {.verb = Verb::set_weights, .name = campaign, .target = weights}, now,
+       [weights](Holding& holding, bool obeyed) { holding.weights = obeyed ? weights : "?"; });
+}
+
+void Tuner::turn(const Knob& knob, protocol::Command command, SteadyTime now,
+                 const std::function<void(Holding&, bool)>& record) {
+  if (!unanswered_.emplace(knob, false).second) return;
+  const std::string& campaign = knob.first;
+  if (reloading_.contains(campaign)) reloading_[campaign] = true;
+  const auto doubt = [this, campaign, record] {
+    holdings_.change(campaign, [&](Holding& holding) { record(holding, false); });
+  };
+  const auto on_answer = [this, knob, record, doubt](const protocol::Response* answer) {
+    const bool crossed = unanswered_.extract(knob).mapped();
+    if (answer == nullptr || crossed) return doubt();
+    holdings_.change(knob.first, [&](Holding& holding) {
+      // A creative that the bidder cannot find does not bid, but it holds another version than we
+      // thought, unless it is just reloading.
+      record(holding, true);
+      if (!answer->ok && !knob.second.empty() && !reloading_.contains(knob.first)) holding.version = nullptr;
+    });
+  };
+  requests_.ask(std::move(command), now + patience, on_answer, doubt);
+}
+
+}  // namespace crosstalk::fleet

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <utility>
+
+#include "fleet/holdings.hpp"
+#include "fleet/requests.hpp"
+
+namespace crosstalk::fleet {
+
+// Sends one bidder the changes that need no reload: prices, pauses first, and weights.
+class Tuner {
+ public:
+  Tuner(Holdings& holdings, Requests& requests) : holdings_{holdings}, requests_{requests} {}
+
+  void step(SteadyTime now);
+
+  // Between these two, the campaign is only ever paused. The second says whether a price may have
+  // landed on the new version.
+  void begin_reload(const std::string& campaign);
+  bool end_reload(const std::string& campaign);
+
+  bool is_idle() const { return unanswered_.empty(); }
+
+ private:
+  // A campaign, and a creative or, for its weights, nothing.
+  using Knob = std::pair<std::string, std::string>;
+
+  void set_price(const std::string& campaign, const PriceChange& change, SteadyTime now);
+  void set_weights(const std::string& campaign, const std::string& weights, SteadyTime now);
+  // `record` is told whether the bidder is known to have obeyed.
+  void turn(const Knob& knob, protocol::Command command, SteadyTime now,
+            const std::function<void(Holding&, bool)>& record);
+
+  Holdings& holdings_;
+  Requests& requests_;
+  // Each command runs on a thread of its own, so two for one knob could land in either order.
+  // The value is true once a reload has crossed the command.
+  std::map<Knob, bool> unanswered_;
+  // True once a price has been sent during the reload.
+  std::map<std::string, bool> reloading_;
+};
+
+}  // namespace crosstalk::fleet

@@ -1,0 +1,66 @@
+#include "api_route.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "call.hpp"
+#include "core/text.hpp"
+
+namespace crosstalk::manager {
+namespace {
+
+const std::set<std::string> common_members{"type",     "username", "password", "campaign",
+                                           "creative", "bidder",   "async",    "asyncid"};
+
+Call::Answer answer_with(int status, http::Respond respond) {
+  return [status, respond = std::move(respond)](const api::Json& reply) {
+    respond({.status = status, .body = api::dump(reply) + '\n'});
+  };
+}
+
+}  // namespace
+
+ApiRoute::ApiRoute(Host& host) : metrics_{host.metrics} {
+  host.routes.add("/api", {.needs = Clearance::full,
+                           .handler = std::bind_front(&ApiRoute::handle, this),
+                           .password_in = api::Request::password_in});
+  add("Ping#", {}, [](const CallPtr& call) { call->succeed(); });
+}
+
+void ApiRoute::add(std::string type, std::vector<std::string> members, Handler handler) {
+  commands_[std::move(type)] = {std::move(members), std::move(handler)};
+}
+
+void ApiRoute::handle(const http::Request& http, const http::Respond& respond) {
+  if (trim(http.body).empty()) return Call{{}, http.peer, answer_with(200, respond)}.fail("empty command");
+  try {
+    dispatch(std::make_shared<Call>(api::Request::parse(http.body), http.peer, answer_with(200, respond)));
+  } catch (const api::BadRequest& refusal) {
+    Call{{}, http.peer, answer_with(400, respond)}.fail(refusal.what());
+  }
+}
+
+void ApiRoute::dispatch(const CallPtr& call) {
+  const std::string type = call->request.text("type");
+  if (!type.ends_with('#')) throw api::BadRequest{"The member type must name a command, such as Ping#"};
+  const auto found = commands_.find(type);
+  if (found == commands_.end()) {
+    call->reply.update({{"type", "Unknown#"}, {"command", type}});
+    return call->fail("Unkown command: " + type);  // Spelt as RTB4FREE spells it.
+  }
+  const Command& command = found->second;
+  // Ignoring a misspelt member could turn "stop this bidder" into "stop all bidders".
+  for (const auto& [name, value] : call->request.members) {
+    if (!common_members.contains(name) && std::ranges::count(command.members, name) == 0) {
+      throw api::BadRequest{fmt::format("{} has no member {}", type, name)};
+    }
+  }
+  metrics_.counter("api_commands_total", "API commands received.", {{"type", type}}).Increment();
+  try {
+    command.handler(call);
+  } catch (const api::Failure& failure) {
+    call->fail(failure.what());
+  }
+}
+
+}  // namespace crosstalk::manager

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "daemon/daemon.hpp"
+
+namespace crosstalk::manager {
+
+class Call;
+
+// POST /api: the envelope, and which command gets a request.
+class ApiRoute {
+ public:
+  // Runs on the host's loop. It finishes the call now or later, or throws api::Failure.
+  using Handler = std::function<void(const std::shared_ptr<Call>&)>;
+
+  explicit ApiRoute(Host& host);
+
+  // `members` are those that it takes beyond the ones that every command accepts.
+  void add(std::string type, std::vector<std::string> members, Handler handler);
+
+ private:
+  struct Command {
+    std::vector<std::string> members;
+    Handler handler;
+  };
+
+  void handle(const http::Request& http, const http::Respond& respond);
+  void dispatch(const std::shared_ptr<Call>& call);
+
+  Metrics& metrics_;
+  std::map<std::string, Command> commands_;
+};
+
+}  // namespace crosstalk::manager

@@ -1,0 +1,68 @@
+#include "manager.hpp"
+
+#include <algorithm>
+
+#include "commands.hpp"
+
+namespace crosstalk::manager {
+namespace {
+
+// Steering without permissions pauses everything, which a quick restart should not do.
+constexpr Duration first_permission_patience = 2s;
+
+}  // namespace
+
+Manager::Manager(Host& host, const Settings& settings)
+    : metrics_{host.metrics},
+      plan_{orders_,
+            [this](const std::string& id) -> const budget::Standing& { return budgets_.standing(id); },
+            [this](const std::string& id) { steering_.review(id); }},
+      budgets_{host, settings.controller,
+               [this](const std::vector<std::string>& ids) {
+                 const WallTime now = read_clocks().wall;
+                 for (const std::string& id : ids) plan_.review(id, now);
+               }},
+      steering_{host, settings, plan_, memory_, [this] { return is_informed(); }},
+      api_{host},
+      catalog_{host, settings, std::bind_front(&Manager::on_campaigns, this)} {
+  const Parts parts{catalog_, plan_, budgets_};
+  add_campaign_commands(api_, parts);
+  add_spend_commands(api_, parts);
+}
+
+void Manager::on_campaigns(fleet::Campaigns campaigns) {
+  std::vector<CampaignTerms> terms;
+  terms.reserve(campaigns.size());
+  double unreadable = 0;
+  for (const auto& campaign : campaigns) {
+    terms.push_back(terms_of(*campaign));
+    if (!campaign->runnable || campaign->problems.empty()) continue;
+    ++unreadable;
+    if (plan_.find(campaign->id) != campaign.get()) {
+      log::warn("Campaign {} is parked: {}", campaign->id, campaign->problems.front());
+    }
+  }
+  log::info("Read {} campaigns", campaigns.size());
+  metrics_.gauge("campaigns", "Campaigns of this region, whatever their status.").Set(static_cast<double>(campaigns.size()));
+  metrics_.gauge("campaigns_unreadable", "Runnable campaigns that a bad row has parked.").Set(unreadable);
+
+  const Now now = read_clocks();
+  budgets_.set_terms(std::move(terms));
+  plan_.set_campaigns(std::move(campaigns), now.wall);
+  informed_by_ = std::min(informed_by_, now.steady + first_permission_patience);
+}
+
+bool Manager::is_informed() {
+  const SteadyTime now = read_clocks().steady;
+  if (catalog_.loaded() && budgets_.current()) informed_by_ = std::min(informed_by_, now);
+  return now >= informed_by_;
+}
+
+std::vector<std::string> Manager::problems() const {
+  std::vector<std::string> found = steering_.problems();
+  if (!catalog_.loaded() || catalog_.failing()) found.emplace_back("Campaigns are not being read from MySQL.");
+  if (!budgets_.current()) found.emplace_back("budget-controller is giving no permissions.");
+  return found;
+}
+
+}  // namespace crosstalk::manager

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "api_route.hpp"
+#include "budget_link/client.hpp"
+#include "catalog.hpp"
+#include "steering.hpp"
+
+namespace crosstalk::manager {
+
+// Rows and permissions go into the plan; the steering and the API read from it.
+class Manager : public Service {
+ public:
+  Manager(Host& host, const Settings& settings);
+
+  std::vector<std::string> problems() const override;
+  void drain(const Task& done) override { steering_.drain(done); }
+
+ private:
+  void on_campaigns(fleet::Campaigns campaigns);
+  bool is_informed();
+
+  Metrics& metrics_;
+  fleet::Memory memory_;
+  fleet::Orders orders_{memory_};
+  fleet::Plan plan_;
+  budget_link::Client budgets_;
+  Steering steering_;
+  ApiRoute api_;
+  SteadyTime informed_by_ = SteadyTime::max();
+  Catalog catalog_;
+};
+
+}  // namespace crosstalk::manager

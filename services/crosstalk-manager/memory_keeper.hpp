@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+
+#include "core/backoff.hpp"
+#include "daemon/daemon.hpp"
+#include "fleet/memory.hpp"
+#include "mysql/background.hpp"
+#include "settings.hpp"
+
+namespace crosstalk::manager {
+
+// Keeps the manager's memory in MySQL.
+class MemoryKeeper {
+ public:
+  // `on_loaded` runs on the host's loop, after each load.
+  MemoryKeeper(Host& host, const Settings& settings, fleet::Memory& memory, Task on_loaded);
+
+  // Starts to load or store, if that is due. Call it often.
+  void step(SteadyTime now);
+  // For when another manager may have written.
+  void reload();
+
+  bool loaded() const { return loaded_; }
+  bool failing() const { return outage_.ongoing(); }
+
+ private:
+  void load();
+  void store();
+  void finish(const mysql::Background::Fault& fault);
+
+  std::string region_;
+  fleet::Memory& memory_;
+  Task on_loaded_;
+  log::Outage outage_{"Keeping the manager's memory"};
+  Backoff retry_{250ms, 2s};
+  SteadyTime retry_at_;
+  int loads_wanted_ = 1;
+  bool loaded_ = false;
+  bool busy_ = false;
+  mysql::Background database_;
+};
+
+}  // namespace crosstalk::manager

@@ -1,0 +1,20 @@
+#include "settings.hpp"
+
+#include "budget_link/client.hpp"
+#include "daemon/common_settings.hpp"
+#include "protocol/context.hpp"
+
+namespace crosstalk::manager {
+
+Settings Settings::read(Config& config) {
+  const std::string name = config.text("rtbName", "crosstalk");
+  return {.site = {.region = read_region(config), .owner = name},
+          .database = mysql::Login::read(config),
+          .store = protocol::StoreChannels::read(config),
+          .controller = budget_link::read_address(config),
+          // Bidders ignore a stop from any other sender.
+          .sender = name.starts_with("crosstalk") ? name : "crosstalk-" + name,
+          .deadman_key = config.text("app.deadmanswitch", protocol::default_deadman_key)};
+}
+
+}  // namespace crosstalk::manager

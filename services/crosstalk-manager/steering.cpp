@@ -1,0 +1,115 @@
+#include "steering.hpp"
+
+#include <utility>
+
+namespace crosstalk::manager {
+namespace {
+
+constexpr Duration tick_period = 50ms;
+constexpr Duration echo_silence_max = 6s;
+
+}  // namespace
+
+Steering::Steering(Host& host, const Settings& settings, fleet::Plan& plan, fleet::Memory& memory,
+                   std::function<bool()> is_informed)
+    : plan_{plan},
+      memory_{memory},
+      metrics_{host.metrics},
+      deadman_key_{settings.deadman_key},
+      is_informed_{std::move(is_informed)},
+      keeper_{host, settings, memory,
+              [this] {
+                plan_.review_all(read_clocks().wall);
+                step_soon();
+              }},
+      store_{host, settings,
+             {.on_status =
+                  [this](const fleet::Status& status, const std::string&) {
+                    if (fleet_) fleet_->on_status(status, read_clocks().steady);
+                    step_soon();
+                  },
+              .on_response =
+                  [this](const protocol::Response& response) {
+                    if (!response.ok) log::warn("Bidder {} says: {}", response.bidder, response.message);
+                    if (fleet_) fleet_->on_response(response, read_clocks().steady);
+                    step_soon();
+                  }}},
+      lease_{host, settings, store_.origin(),
+             [this] {
+               fleet_.reset();
+               keeper_.reload();
+               step_soon();
+             }},
+      tick_{host.loop},
+      soon_{host.loop},
+      metrics_tick_{host.loop} {
+  tick_.every(tick_period, [this] { step(); });
+  metrics_tick_.every(1s, [this] { update_metrics(); });
+  step_soon();
+}
+
+void Steering::review(const std::string& campaign) {
+  if (fleet_) fleet_->review(campaign);
+  step_soon();
+}
+
+// One step for all that has arrived together.
+void Steering::step_soon() {
+  if (!std::exchange(step_due_, true)) soon_.after(0ms, [this] { step(); });
+}
+
+void Steering::step() {
+  const Now now = read_clocks();
+  plan_.advance(now.wall);
+  step_due_ = false;
+  // A manager that cannot steer lets the lease run out, and the store then stops the bidders.
+  const bool fit = !drained_ && is_informed_() && keeper_.loaded();
+  if (fit) lease_.claim(now.steady);
+  const bool leads = fit && lease_.leads(now.steady);
+  if (leads && !fleet_) {
+    log::info("Leading the bidders");
+    fleet_.emplace(fleet::Surroundings{store_, plan_, orders_, memory_}, deadman_key_, now.steady);
+  } else if (!leads && fleet_) {
+    log::warn("No longer leading the bidders");
+    fleet_.reset();
+  }
+  if (fleet_) fleet_->step(now.steady);
+  keeper_.step(now.steady);
+  if (drained_ && (!memory_.has_changes() || keeper_.failing())) drained_();
+}
+
+void Steering::drain(Task done) {
+  if (fleet_) store_.send({.verb = protocol::Verb::stop_bidder, .id = store_.next_id()});
+  fleet_.reset();
+  lease_.release();
+  drained_ = std::move(done);
+}
+
+std::vector<std::string> Steering::problems() const {
+  std::vector<std::string> found;
+  if (keeper_.failing()) found.emplace_back("The manager's own table in MySQL cannot be used.");
+  if (lease_.is_standby()) {
+    found.emplace_back("This is a standby: another manager holds the lease.");
+  } else if (!fleet_) {
+    found.emplace_back("This manager does not hold the store's lease.");
+  } else if (read_clocks().steady - store_.last_echo() > echo_silence_max) {
+    found.emplace_back("The store is not relaying this manager's messages.");
+  }
+  return found;
+}
+
+void Steering::update_metrics() {
+  double bidders = 0;
+  double differences = 0;
+  if (fleet_) {
+    for (const auto& [name, bidder] : fleet_->bidders()) {
+      ++bidders;
+      differences += static_cast<double>(bidder.holdings().backlog().size());
+    }
+  }
+  metrics_.gauge("manager_leading", "1 while this manager commands the bidders.").Set(fleet_ ? 1 : 0);
+  metrics_.gauge("bidders", "Bidders heard from lately.").Set(bidders);
+  metrics_.gauge("bidder_differences", "Changes that bidders have yet to confirm.").Set(differences);
+}
+
+}  // namespace crosstalk::manager

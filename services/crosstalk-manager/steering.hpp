@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "fleet/fleet.hpp"
+#include "lease_holder.hpp"
+#include "memory_keeper.hpp"
+#include "store_link.hpp"
+
+namespace crosstalk::manager {
+
+// Runs the fleet's logic over the real store, for as long as this manager leads.
+class Steering {
+ public:
+  // It takes the lease only while `is_informed` says that the plan can be trusted.
+  Steering(Host& host, const Settings& settings, fleet::Plan& plan, fleet::Memory& memory,
+           std::function<bool()> is_informed);
+
+  // After the plan for it has changed.
+  void review(const std::string& campaign);
+  // Stops the bidders, hands the lease back and stores what is left to store.
+  void drain(Task done);
+
+  std::vector<std::string> problems() const;
+
+ private:
+  void step();
+  void step_soon();
+  void update_metrics();
+
+  fleet::Plan& plan_;
+  fleet::Memory& memory_;
+  fleet::Orders orders_{memory_};
+  Metrics& metrics_;
+  std::string deadman_key_;
+  std::function<bool()> is_informed_;
+  MemoryKeeper keeper_;
+  StoreLink store_;
+  LeaseHolder lease_;
+  std::optional<fleet::Fleet> fleet_;
+  Task drained_;
+  Timer tick_;
+  Timer soon_;
+  Timer metrics_tick_;
+  bool step_due_ = false;
+};
+
+}  // namespace crosstalk::manager

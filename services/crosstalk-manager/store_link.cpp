@@ -1,0 +1,78 @@
+#include "store_link.hpp"
+
+#include <nlohmann/json.hpp>
+#include <random>
+
+namespace crosstalk::manager {
+namespace {
+
+std::string random_origin() {
+  std::random_device random;
+  return fmt::format("manager-{:08x}{:08x}", random(), random());
+}
+
+zeromq::Socket::OnMessage bodies_to(std::function<void(std::string_view)> receiver) {
+  return [receiver = std::move(receiver)](std::span<zmq::message_t> frames) {
+    if (frames.size() == 2) receiver(frames[1].to_string_view());
+  };
+}
+
+std::optional<fleet::Status> read_status(const protocol::Operation& operation, const std::string& json) {
+  try {
+    const auto map = nlohmann::json::parse(json);
+    return fleet::Status{.name = std::string{operation.key},
+                         .origin = std::string{operation.origin},
+                         .stopped = map.contains("stopped") && map["stopped"] == "true",
+                         .campaigns = map.at("campaigns")};
+  } catch (const nlohmann::json::exception&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+StoreLink::StoreLink(Host& host, const Settings& settings, Listeners listeners)
+    : listeners_{std::move(listeners)},
+      origin_{random_origin()},
+      sender_{settings.sender},
+      commands_topic_{settings.store.commands.topic},
+      commands_sent_{host.metrics.counter("bidder_commands_total", "Commands sent to bidders.")},
+      publisher_{host.loop, zmq::socket_type::pub},
+      responses_{host.loop, zmq::socket_type::sub, bodies_to([this](std::string_view body) {
+                   if (const auto response = protocol::decode_response(body)) listeners_.on_response(*response);
+                 })},
+      context_{host.loop, zmq::socket_type::sub,
+               bodies_to([this](std::string_view body) { on_operation(body); })} {
+  // A command that waited for the store to come back would be out of date.
+  publisher_.raw().set(zmq::sockopt::immediate, true);
+  publisher_.connect(settings.store.commands.address.tcp_url());
+  responses_.raw().set(zmq::sockopt::subscribe, settings.store.responses.topic);
+  responses_.connect(settings.store.responses.address.tcp_url());
+  context_.raw().set(zmq::sockopt::subscribe, protocol::context_topic);
+  context_.connect(settings.store.responses.address.tcp_url());
+}
+
+std::string StoreLink::next_id() { return fmt::format("{}:{}", origin_, ++ids_given_); }
+
+void StoreLink::send(const protocol::Command& command) {
+  publisher_.send({commands_topic_, protocol::encode(command, sender_)});
+  commands_sent_.Increment();
+  log::debug("Command {} to {}: {} {} {}", static_cast<int>(command.verb), command.to, command.name,
+             command.target, command.price.cpm_text());
+}
+
+void StoreLink::set(std::string_view key, std::string_view json, Duration life) {
+  publisher_.send({protocol::context_topic, protocol::write_set(origin_, key, json, read_clocks().wall + life)});
+}
+
+void StoreLink::on_operation(std::string_view body) {
+  // Nearly all of them are records of bids, which are not worth parsing.
+  if (body.find(origin_) != std::string_view::npos) last_echo_ = read_clocks().steady;
+  if (body.find("\"lastupdate\"") == std::string_view::npos) return;
+  const auto operation = reader_.read(body);
+  if (!operation || operation->origin == protocol::store_origin || !reader_.payload_is_status_map()) return;
+  const std::string json = reader_.payload();
+  if (const auto status = read_status(*operation, json)) listeners_.on_status(*status, json);
+}
+
+}  // namespace crosstalk::manager

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+
+#include "daemon/daemon.hpp"
+#include "fleet/bidder.hpp"
+#include "fleet/wire.hpp"
+#include "protocol/context.hpp"
+#include "settings.hpp"
+#include "zeromq/socket.hpp"
+
+namespace crosstalk::manager {
+
+// The manager's side of the store's relay. Callbacks run on the host's loop.
+class StoreLink : public fleet::Wire {
+ public:
+  struct Listeners {
+    // With the whole status map, as JSON.
+    std::function<void(const fleet::Status&, const std::string& json)> on_status;
+    std::function<void(const protocol::Response&)> on_response;
+  };
+
+  StoreLink(Host& host, const Settings& settings, Listeners listeners);
+
+  std::string next_id() override;
+  void send(const protocol::Command& command) override;
+  void set(std::string_view key, std::string_view json, Duration life) override;
+
+  // Names this run of the manager, to the store and to bidders.
+  const std::string& origin() const { return origin_; }
+  // When the relay last gave us back a write of our own.
+  SteadyTime last_echo() const { return last_echo_; }
+
+ private:
+  void on_operation(std::string_view body);
+
+  Listeners listeners_;
+  std::string origin_;
+  std::string sender_;
+  std::string commands_topic_;
+  std::uint64_t ids_given_ = 0;
+  SteadyTime last_echo_;
+  prometheus::Counter& commands_sent_;
+  protocol::OperationReader reader_;
+  zeromq::Socket publisher_;
+  // Apart, so that answers never queue behind the record of every bid.
+  zeromq::Socket responses_;
+  zeromq::Socket context_;
+};
+
+}  // namespace crosstalk::manager
