@@ -1,0 +1,1 @@
+crosstalk_test(api crosstalk::api crosstalk::protocol)

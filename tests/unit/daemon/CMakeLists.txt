@@ -1,0 +1,1 @@
+crosstalk_test(daemon crosstalk::daemon crosstalk::mysql crosstalk::protocol)

@@ -1,0 +1,81 @@
+#include <gmock/gmock.h>
+
+#include "daemon/common_settings.hpp"
+#include "mysql/login.hpp"
+#include "protocol/channel.hpp"
+
+namespace crosstalk {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+
+TEST(Variables, ComeFromTheEnvironmentThenFromDefaults) {
+  const Environment environment{{"PUBSUB", "store"}, {"SUBPORT", ""}};
+  EXPECT_EQ(substitute("tcp://$PUBSUB:$SUBPORT&x", environment), "tcp://store:6001&x");
+  EXPECT_EQ(substitute("$EXTERNAL/$THREADS", environment), "http://localhost:8080/2000");
+  EXPECT_EQ(substitute("$JDBC", environment), std::nullopt);
+  EXPECT_EQ(substitute("pa$$word$UNSET", environment), "pa$$word$UNSET");
+}
+
+TEST(Variables, ASecretThatLooksLikeAVariableStaysAsItIs) {
+  EXPECT_EQ(substitute("$PASSWORD", {{"PASSWORD", "a$PUBSUB\""}}), "a$PUBSUB\"");
+}
+
+TEST(Variables, TheBrokerListMayBeInBrackets) {
+  for (const char* list : {"a:1,b:2", "[a:1,b:2]"}) {
+    EXPECT_EQ(substitute("kafka://[$BROKERLIST]", {{"BROKERLIST", list}}), "kafka://[a:1,b:2]");
+  }
+}
+
+TEST(Settings, EveryMistakeIsListedAtOnceAndNoSecretIs) {
+  Config config{"c.json",
+                R"({"listen": "0.0.0.0", "log": {"level": "loud"}, "trusted_networks": ["10/8"],
+                    "mysql": {"login": "mysql://u:hunter2@db"}, "zeromq": {"xfrport": "70000"}})",
+                {}};
+  CommonSettings::read(config);
+  read_region(config);
+  mysql::Login::read(config);
+  protocol::StoreChannels::read(config);
+  EXPECT_THAT(config.problems(),
+              ElementsAre(HasSubstr("c.json: trusted_networks has \"10/8\""), HasSubstr("log.level is \"loud\""),
+                          HasSubstr("Set PASSWORD"), HasSubstr("the variable REGION"),
+                          AllOf(HasSubstr("mysql.login must have the form"), Not(HasSubstr("hunter2"))),
+                          HasSubstr("zeromq.xfrport is \"70000\"")));
+}
+
+TEST(Settings, BadJsonIsPlacedWithoutBeingQuoted) {
+  EXPECT_THAT([] { Config("c.json", "{\n\"password\": hunter2}", {}); },
+              testing::ThrowsMessage<std::runtime_error>("c.json: not valid JSON at line 2, column 13."));
+}
+
+TEST(Settings, AFileAsAnEditorSavesItReadsLikeACleanOne) {
+  Config config{"c.json", "\xEF\xBB\xBF{\r\n// Ours\r\n\"region\": \" us \", \"app\": {\"port\": \"81\"}}", {}};
+  EXPECT_EQ(read_region(config), "US");
+  EXPECT_EQ(config.port("app.port", "$CONTROL"), 81);
+  EXPECT_THAT(config.problems(), IsEmpty());
+}
+
+TEST(Settings, AnUnsetPasswordVariableIsNoPassword) {
+  Config config{"c.json", R"({"password": "$PASSWORD"})", {}};
+  EXPECT_EQ(CommonSettings::read(config).access.password, "");
+}
+
+TEST(Login, ReadsAJdbcUrl) {
+  const auto login = mysql::Login::parse("jdbc:mysql://db/rtb4free?user=ben&password=a%26b=c&useSSL=false");
+  ASSERT_TRUE(login);
+  EXPECT_EQ(login->server, (Address{"db", 3306}));
+  EXPECT_EQ(login->database, "rtb4free");
+  EXPECT_EQ(login->password, "a&b=c");
+  EXPECT_FALSE(login->require_tls);
+  EXPECT_TRUE(mysql::Login::parse("jdbc:mysql://[::1]:9/d?user=u&sslMode=REQUIRED")->require_tls);
+  for (const char* url : {"jdbc:mysql://db?user=u", "jdbc:mysql://db/?user=u", "jdbc:mysql://db/d", "jdbc:mysql://db:x/d?user=u"}) {
+    EXPECT_FALSE(mysql::Login::parse(url)) << url;
+  }
+}
+
+}  // namespace
+}  // namespace crosstalk

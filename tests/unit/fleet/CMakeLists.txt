@@ -1,0 +1,1 @@
+crosstalk_test(fleet crosstalk::fleet nlohmann_json::nlohmann_json)

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <functional>
+#include <list>
+#include <map>
+#include <optional>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "fleet/fleet.hpp"
+
+// The real plan and fleet, over a fake clock and bidders that behave as stock ones do.
+namespace crosstalk::fleet {
+
+Money cpm(const char* text);
+campaign::Creative banner(const std::string& id, const char* price);
+campaign::Creative video(const std::string& id, const char* price);
+campaign::Creative with_deals(campaign::Creative creative);
+campaign::Campaign runnable(const std::string& id, std::vector<campaign::Creative> creatives);
+
+struct FakeBidder {
+  struct Creative {
+    std::string id;
+    Money price;
+    bool has_deals = false;
+  };
+  struct Campaign {
+    std::string name;
+    std::vector<Creative> creatives;
+    std::string weights;
+  };
+
+  std::string name;
+  std::string origin;
+  bool alive = true;
+  bool stopped = false;
+  int reloads_under_way = 0;
+  Duration context_delay = 1ms;
+  std::map<std::string, std::string> keys;
+  std::map<std::string, Campaign> campaigns;
+  std::vector<protocol::Command> received;
+
+  bool bids_on(const std::string& campaign) const;
+  std::vector<Money> prices(const std::string& campaign) const;
+  std::ptrdiff_t count(protocol::Verb verb) const;
+};
+
+class World : Wire {
+ public:
+  explicit World(unsigned seed = 0);
+
+  FakeBidder& add_bidder(const std::string& name);
+  void restart(FakeBidder& bidder);
+  // Only what had been stored survives.
+  void restart_manager();
+  // Adds or replaces it. A new one may spend.
+  void put(campaign::Campaign campaign);
+  void remove(const std::string& id);
+  void set_reason(const std::string& campaign, budget::Reason reason);
+  void stop_creative(const std::string& campaign, const campaign::Creative& creative);
+  void announce_start(FakeBidder& bidder);
+
+  // `check` runs at every step.
+  void advance(Duration time, const std::function<void()>& check = {});
+  std::string reason(const std::string& campaign) const;
+  WallTime wall() const { return from_epoch_ms(1'800'000'000'000) + now_.time_since_epoch(); }
+
+  Memory memory;
+  Orders orders{memory};
+  Plan plan;
+  double loss = 0;  // The share of messages that never arrive.
+  bool database_up = true;
+
+ private:
+  std::string next_id() override { return std::to_string(++ids_); }
+  void send(const protocol::Command& command) override;
+  void set(std::string_view key, std::string_view json, Duration life) override;
+
+  bool lost() { return std::bernoulli_distribution{loss}(random_); }
+  // Forgotten if the bidder restarts first.
+  void later(FakeBidder& bidder, Duration delay, std::function<void()> action);
+  void obey(FakeBidder& bidder, const protocol::Command& command);
+  void add(FakeBidder& bidder, const protocol::Command& command);
+  void reload(FakeBidder& bidder, protocol::Response answer, std::function<void()> change);
+  void answer(FakeBidder& bidder, protocol::Response response);
+  void report(FakeBidder& bidder);
+  void store_memory();
+  void publish_campaigns();
+
+  std::mt19937 random_;
+  SteadyTime now_;
+  int ids_ = 0;
+  std::map<std::string, std::shared_ptr<const campaign::Campaign>> campaigns_;
+  std::map<std::string, budget::Standing> standings_;
+  std::map<std::pair<std::string, std::string>, std::string> database_;
+  std::list<FakeBidder> bidders_;
+  std::multimap<SteadyTime, std::function<void()>> events_;
+  std::optional<Fleet> fleet_;
+};
+
+}  // namespace crosstalk::fleet
