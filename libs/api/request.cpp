@@ -40,7 +40,8 @@ class Reader : public json::json_sax_t {
   bool end_array() override { return true; }
 
   // The library's own message quotes the text, which can be a password.
-  bool parse_error(std::size_t at, const std::string& /*token*/, const json::exception& /*why*/) override {
+  bool parse_error(std::size_t at, const std::string& /*token*/,
+                   const json::exception& /*why*/) override {
     throw BadRequest{fmt::format("The body is not valid JSON at byte {}", at)};
   }
 

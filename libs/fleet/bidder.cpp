@@ -84,12 +84,13 @@ void Bidder::ask_for_listing(SteadyTime now) {
   loader_.withdraw();
   if (listing_ || loader_.awaits_bidder()) return;
   listing_ = true;
-  requests_.ask({.verb = Verb::list_campaigns}, now + listing_patience, [this](const Response* answer) {
-    listing_ = false;
-    if (answer == nullptr) return;
-    holdings_.adopt_listing(answer->listed());
-    listed_ = true;
-  });
+  requests_.ask({.verb = Verb::list_campaigns}, now + listing_patience,
+                [this](const Response* answer) {
+                  listing_ = false;
+                  if (answer == nullptr) return;
+                  holdings_.adopt_listing(answer->listed());
+                  listed_ = true;
+                });
 }
 
 // Campaigns that name a list wait for it, but not for one that the bidder has failed to load.
@@ -104,9 +105,12 @@ void Bidder::load_lists(SteadyTime now) {
   if (!listed_) return;
   for (const auto& [list, order] : orders_.lists()) {
     if (loading_list_) return;
-    if (memory_.get(bidder_section(name_), list_key(list)) == order || !list_retries_.is_due(order, now)) continue;
+    if (memory_.get(bidder_section(name_), list_key(list)) == order ||
+        !list_retries_.is_due(order, now))
+      continue;
     loading_list_ = true;
-    requests_.ask({.verb = Verb::load_list, .target = Orders::instruction_of(order)}, now + list_patience,
+    requests_.ask({.verb = Verb::load_list, .target = Orders::instruction_of(order)},
+                  now + list_patience,
                   [this, key = list_key(list), order = order, now](const Response* answer) {
                     loading_list_ = false;
                     if (answer == nullptr || !answer->ok) return list_retries_.failed(order, now);
@@ -137,7 +141,8 @@ void Bidder::start(SteadyTime now) {
 void Bidder::on_reloaded(bool sure) {
   if (!sure) listed_ = false;
   stop_at_ = SteadyTime::min();
-  if (running_ != true && !holdings_.backlog().urgent_removals.empty()) requests_.tell(Verb::stop_bidder);
+  if (running_ != true && !holdings_.backlog().urgent_removals.empty())
+    requests_.tell(Verb::stop_bidder);
 }
 
 }  // namespace crosstalk::fleet

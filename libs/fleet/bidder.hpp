@@ -31,7 +31,8 @@ std::string bidder_section(const std::string& name);
 // Brings one running bidder process to the wanted state.
 class Bidder {
  public:
-  Bidder(const std::string& name, const Surroundings& surroundings, CampaignList& list, SteadyTime now);
+  Bidder(const std::string& name, const Surroundings& surroundings, CampaignList& list,
+         SteadyTime now);
 
   void on_status(const Status& status, SteadyTime now);
   void on_response(const protocol::Response& response, SteadyTime now);

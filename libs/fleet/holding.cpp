@@ -51,6 +51,7 @@ Holding Holding::from_receipt(const std::string& receipt, const WantedPtr& wante
   if (!wanted) return {};
   Holding holding{.version = wanted, .quotes = split_only(wanted->quotes)};
   const std::string expected = holding.receipt();
+  for (const auto& [creative, quote] : holding.quotes) holding.unchecked.insert(creative);
   if (receipt == expected) return holding;
   return receipt.starts_with(expected.substr(0, expected.find(' '))) ? Holding{.version = wanted}
                                                                      : Holding{};
@@ -60,19 +61,22 @@ Difference compare(const Holding* held, const Wanted* wanted) {
   const bool loadable = wanted != nullptr && wanted->worth_loading;
   if (held == nullptr) return {.reload = loadable ? Reload::add : Reload::none};
 
-  Difference difference;
+  Difference difference{.checks = held->unchecked};
   const bool current = wanted != nullptr && held->version && held->version->shape == wanted->shape;
   bool needs_add = !current;
   static const Quotes none;
   const Quotes& targets = wanted == nullptr || held->suspect ? none : wanted->quotes;
   // Of an unknown version, the wanted creatives are the best guess at those it has.
-  const Quotes& loaded = held->version ? held->version->quotes : wanted == nullptr ? none : wanted->quotes;
+  const Quotes& loaded = held->version       ? held->version->quotes
+                         : wanted == nullptr ? none
+                                             : wanted->quotes;
   for (const auto& [creative, unused] : loaded) {
     const Quote target = quote_of(targets, creative).value_or(Quote{});
     const std::optional<Quote> confirmed = quote_of(held->quotes, creative);
     if (confirmed == target) continue;
     needs_add |= target.is_split();
-    const auto price = current && !target.is_split() ? target.banner : price_until_add(confirmed, target);
+    const auto price =
+        current && !target.is_split() ? target.banner : price_until_add(confirmed, target);
     if (price) difference.prices.push_back({creative, *price});
   }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -8,10 +9,13 @@
 
 namespace crosstalk::fleet {
 
-// What one bidder has confirmed of one loaded campaign. Nothing can ask a bidder for these.
+// What one bidder has confirmed of one loaded campaign.
 struct Holding {
   WantedPtr version;  // What it was loaded from, or null if that is not known.
   Quotes quotes;      // Only those that are known.
+  // Creatives whose quote only a receipt vouches for. A pause does not wait for its receipt to be
+  // stored, so a crash can leave one behind that is out of date.
+  std::set<std::string> unchecked;
   std::optional<std::string> weights;
   bool suspect = false;  // An add failed, so it may be half loaded.
 
@@ -40,6 +44,7 @@ enum class Reload {
 // The commands that lead from what a bidder holds to what it should.
 struct Difference {
   std::vector<PriceChange> prices;
+  std::set<std::string> checks;
   std::optional<std::string> weights;
   Reload reload = Reload::none;
 };

@@ -16,7 +16,8 @@ void keep_if(std::set<std::string>& ids, const std::string& id, bool belongs) {
 }  // namespace
 
 std::size_t Backlog::size() const {
-  return pauses.size() + adjustments.size() + adds.size() + removals.size() + urgent_removals.size();
+  return pauses.size() + adjustments.size() + adds.size() + removals.size() +
+         urgent_removals.size();
 }
 
 Holdings::Holdings(const Plan& plan, Memory& memory, std::string section)
@@ -65,7 +66,8 @@ void Holdings::review(const std::string& id) {
   const Difference needed = difference(id);
   const auto pauses = std::ranges::count(needed.prices, Money{}, &PriceChange::price);
   keep_if(backlog_.pauses, id, pauses > 0);
-  keep_if(backlog_.adjustments, id, pauses < std::ssize(needed.prices) || needed.weights);
+  keep_if(backlog_.adjustments, id,
+          pauses < std::ssize(needed.prices) || !needed.checks.empty() || needed.weights);
   keep_if(backlog_.adds, id, needed.reload == Reload::add);
   keep_if(backlog_.removals, id, needed.reload == Reload::remove);
   keep_if(backlog_.urgent_removals, id, needed.reload == Reload::remove_now);
@@ -78,7 +80,8 @@ void Holdings::withdraw_receipt(const std::string& id) {
 bool Holdings::receipt_is_gone(const std::string& id) const {
   // While a new origin is unstored, the stored receipts are plainly another process's.
   if (!memory_.is_stored(section_, origin_key)) return true;
-  return memory_.get(section_, receipt_key(id)).empty() && memory_.is_stored(section_, receipt_key(id));
+  return memory_.get(section_, receipt_key(id)).empty() &&
+         memory_.is_stored(section_, receipt_key(id));
 }
 
 std::vector<std::string> Holdings::ids() const {

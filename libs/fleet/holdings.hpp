@@ -19,7 +19,7 @@ inline constexpr const char* origin_key = "origin";
 // The campaigns that differ from the plan, by what they need. One can be in several.
 struct Backlog {
   std::set<std::string> pauses;
-  std::set<std::string> adjustments;  // Other prices, and weights.
+  std::set<std::string> adjustments;  // Other prices, checks and weights.
   std::set<std::string> adds;
   std::set<std::string> removals;
   std::set<std::string> urgent_removals;

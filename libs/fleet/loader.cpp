@@ -103,8 +103,8 @@ void Loader::ask_for_marker(SteadyTime now) {
                       [this, revision = load_->revision](const Response* answer) {
                         if (!load_ || load_->revision != revision) return;
                         load_->asking = false;
-                        load_->list_arrived =
-                            answer != nullptr && parts_.list.has_arrived(revision, answer->listed());
+                        load_->list_arrived = answer != nullptr &&
+                                              parts_.list.has_arrived(revision, answer->listed());
                       });
 }
 

@@ -37,7 +37,8 @@ Obstacles own_obstacles(const Creative& creative, const Situation& situation) {
   Obstacles obstacles;
   if (!creative.active) obstacles.add(Effect::unload, "Creative is not active.");
   if (!creative.flight.contains(situation.now)) {
-    const bool shares_id = std::ranges::count(situation.campaign.creatives, creative.id, &Creative::id) > 1;
+    const bool shares_id =
+        std::ranges::count(situation.campaign.creatives, creative.id, &Creative::id) > 1;
     obstacles.add(shares_id ? Effect::unload : Effect::pause, "Creative is outside its dates.");
   }
   for (const budget::CreativeVerdict& stopped : situation.standing.stopped_creatives) {
@@ -76,9 +77,12 @@ Obstacles obstacles_to(const Creative& creative, const Situation& situation) {
 Obstacles obstacles_to(const Situation& situation) {
   const Campaign& campaign = situation.campaign;
   Obstacles obstacles;
-  if (!campaign.runnable || situation.deleted) obstacles.add(Effect::unload, "Marked not runnable.");
-  if (situation.deleted) obstacles.add(Effect::unload, "Delete# took it out; Update# brings it back.");
-  if (!campaign.flight.contains(situation.now)) obstacles.add(Effect::unload, "Bid window closed, expiry.");
+  if (!campaign.runnable || situation.deleted)
+    obstacles.add(Effect::unload, "Marked not runnable.");
+  if (situation.deleted)
+    obstacles.add(Effect::unload, "Delete# took it out; Update# brings it back.");
+  if (!campaign.flight.contains(situation.now))
+    obstacles.add(Effect::unload, "Bid window closed, expiry.");
   if (!campaign.has_target) obstacles.add(Effect::unload, "No targeting.");
   for (const std::string& problem : campaign.problems) obstacles.add(Effect::unload, problem);
   if (campaign.creatives.empty() && campaign.problems.empty()) {
@@ -92,8 +96,10 @@ Obstacles obstacles_to(const Situation& situation) {
     const Obstacles own = obstacles_to(creative, situation);
     if (own.effect == Effect::none) return {};
     if (obstacles.reasons.empty()) obstacles.add(Effect::pause, "No creative may bid.");
-    obstacles.add(Effect::pause, fmt::format("{} {}: {}", creative.kind == CreativeKind::banner ? "Banner" : "Video",
-                                             creative.id, own.text()));
+    obstacles.add(
+        Effect::pause,
+        fmt::format("{} {}: {}", creative.kind == CreativeKind::banner ? "Banner" : "Video",
+                    creative.id, own.text()));
   }
   return obstacles;
 }

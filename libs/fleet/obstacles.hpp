@@ -13,7 +13,7 @@ namespace crosstalk::fleet {
 // In rising order of force.
 enum class Effect {
   none,
-  pause,  // It stays loaded, at a price of zero.
+  pause,   // It stays loaded, at a price of zero.
   retire,  // As pause, but only an edit ends it, so it is not loaded anew.
   unload,
 };

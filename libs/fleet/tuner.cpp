@@ -24,6 +24,7 @@ void Tuner::step(SteadyTime now) {
     if (reloading_.contains(campaign)) continue;
     const Difference difference = holdings_.difference(campaign);
     if (difference.weights) set_weights(campaign, *difference.weights, now);
+    for (const std::string& creative : difference.checks) check_price(campaign, creative, now);
     for (const PriceChange& change : difference.prices) {
       if (unanswered_.size() < unanswered_adjustments_max) set_price(campaign, change, now);
     }
@@ -41,12 +42,29 @@ bool Tuner::end_reload(const std::string& campaign) {
 }
 
 void Tuner::set_price(const std::string& campaign, const PriceChange& change, SteadyTime now) {
-  turn({campaign, change.creative},
-       {.verb = Verb::set_price, .name = campaign, .target = change.creative, .price = change.price},
-       now, [change](Holding& holding, bool obeyed) {
-         holding.quotes[change.creative] = {change.price, change.price};
-         if (!obeyed) holding.quotes.erase(change.creative);
-       });
+  turn(
+      {campaign, change.creative},
+      {.verb = Verb::set_price, .name = campaign, .target = change.creative, .price = change.price},
+      now, [change](Holding& holding, bool obeyed) {
+        holding.quotes[change.creative] = {change.price, change.price};
+        if (!obeyed) holding.quotes.erase(change.creative);
+      });
+}
+
+void Tuner::check_price(const std::string& campaign, const std::string& creative, SteadyTime now) {
+  const Knob knob{campaign, creative};
+  if (!unanswered_.emplace(knob, false).second) return;
+  requests_.ask({.verb = Verb::get_price, .target = campaign + '/' + creative}, now + patience,
+                [this, knob](const protocol::Response* answer) {
+                  if (unanswered_.extract(knob).mapped() || answer == nullptr) return;
+                  holdings_.change(knob.first, [&](Holding& holding) {
+                    // The bidder gives the price of the first creative with that id.
+                    const auto quote = holding.quotes.extract(knob.second);
+                    if (quote && quote.mapped().banner == answer->price)
+                      holding.quotes[knob.second] = quote.mapped();
+                    holding.unchecked.erase(knob.second);
+                  });
+                });
 }
 
 void Tuner::set_weights(const std::string& campaign, const std::string& weights, SteadyTime now) {
@@ -69,7 +87,8 @@ void Tuner::turn(const Knob& knob, protocol::Command command, SteadyTime now,
       // A creative that the bidder cannot find does not bid, but it holds another version than we
       // thought, unless it is just reloading.
       record(holding, true);
-      if (!answer->ok && !knob.second.empty() && !reloading_.contains(knob.first)) holding.version = nullptr;
+      if (!answer->ok && !knob.second.empty() && !reloading_.contains(knob.first))
+        holding.version = nullptr;
     });
   };
   requests_.ask(std::move(command), now + patience, on_answer, doubt);

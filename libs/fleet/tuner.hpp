@@ -22,13 +22,12 @@ class Tuner {
   void begin_reload(const std::string& campaign);
   bool end_reload(const std::string& campaign);
 
-  bool is_idle() const { return unanswered_.empty(); }
-
  private:
   // A campaign, and a creative or, for its weights, nothing.
   using Knob = std::pair<std::string, std::string>;
 
   void set_price(const std::string& campaign, const PriceChange& change, SteadyTime now);
+  void check_price(const std::string& campaign, const std::string& creative, SteadyTime now);
   void set_weights(const std::string& campaign, const std::string& weights, SteadyTime now);
   // `record` is told whether the bidder is known to have obeyed.
   void turn(const Knob& knob, protocol::Command command, SteadyTime now,

@@ -17,7 +17,8 @@ std::uint64_t stable_hash(std::string_view text) { return XXH3_64bits(text.data(
 std::string Wanted::json_to_load() const {
   campaign::Prices initial = prices;
   for (std::size_t index = 0; index < initial.size(); ++index) {
-    if (initial[index] && !quotes.at(campaign->creatives[index].id).is_split()) initial[index] = Money{};
+    if (initial[index] && !quotes.at(campaign->creatives[index].id).is_split())
+      initial[index] = Money{};
   }
   return to_json(*campaign, initial);
 }
@@ -64,14 +65,16 @@ WantedPtr want(const std::shared_ptr<const campaign::Campaign>& campaign,
   if (wanted.quotes.empty()) return nullptr;
   wanted.shape = stable_hash(to_json(*campaign, zeros));
   // Loaded without its deals, it would only have to be loaded again to resume.
-  wanted.worth_loading = wanted.may_spend || (overall == Effect::pause && !wanted.leaves_out_deals());
+  wanted.worth_loading =
+      wanted.may_spend || (overall == Effect::pause && !wanted.leaves_out_deals());
   return std::make_shared<const Wanted>(std::move(wanted));
 }
 
 std::uint64_t hash_of_split(const Quotes& quotes) {
   std::string text;
   for (const auto& [id, quote] : quotes) {
-    if (quote.is_split()) text += fmt::format("{} {} {} ", id, quote.banner.nanos(), quote.video.nanos());
+    if (quote.is_split())
+      text += fmt::format("{} {} {} ", id, quote.banner.nanos(), quote.video.nanos());
   }
   return text.empty() ? 0 : stable_hash(text);
 }

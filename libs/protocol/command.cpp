@@ -71,7 +71,8 @@ std::optional<Response> decode_response(std::string_view text) {
                     .id = body.value("id", ""),
                     .ok = body.value("status", "ok") == "ok",
                     .message = body.value("msg", ""),
-                    .target = body.value("target", "")};
+                    .target = body.value("target", ""),
+                    .price = Money::parse_cpm(body.value("price", json{}).dump())};
   } catch (const json::exception&) {
     return std::nullopt;
   }

@@ -15,6 +15,7 @@ enum class Verb {
   delete_campaign = 1,
   stop_bidder = 2,
   start_bidder = 3,
+  get_price = 12,
   set_price = 13,
   add_campaigns = 14,
   load_list = 15,
@@ -48,6 +49,7 @@ struct Response {
   bool ok = true;
   std::string message;
   std::string target;
+  std::optional<Money> price;  // Per impression.
 
   // The names in the `target` of an answer to list_campaigns or list_members.
   std::vector<std::string> listed() const;

@@ -32,9 +32,11 @@ void ApiRoute::add(std::string type, std::vector<std::string> members, Handler h
 }
 
 void ApiRoute::handle(const http::Request& http, const http::Respond& respond) {
-  if (trim(http.body).empty()) return Call{{}, http.peer, answer_with(200, respond)}.fail("empty command");
+  if (trim(http.body).empty())
+    return Call{{}, http.peer, answer_with(200, respond)}.fail("empty command");
   try {
-    dispatch(std::make_shared<Call>(api::Request::parse(http.body), http.peer, answer_with(200, respond)));
+    dispatch(std::make_shared<Call>(api::Request::parse(http.body), http.peer,
+                                    answer_with(200, respond)));
   } catch (const api::BadRequest& refusal) {
     Call{{}, http.peer, answer_with(400, respond)}.fail(refusal.what());
   }
@@ -42,7 +44,8 @@ void ApiRoute::handle(const http::Request& http, const http::Respond& respond) {
 
 void ApiRoute::dispatch(const CallPtr& call) {
   const std::string type = call->request.text("type");
-  if (!type.ends_with('#')) throw api::BadRequest{"The member type must name a command, such as Ping#"};
+  if (!type.ends_with('#'))
+    throw api::BadRequest{"The member type must name a command, such as Ping#"};
   const auto found = commands_.find(type);
   if (found == commands_.end()) {
     call->reply.update({{"type", "Unknown#"}, {"command", type}});

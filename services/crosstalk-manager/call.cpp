@@ -9,7 +9,8 @@ Call::Call(api::Request parsed, std::string peer_address, Answer answer)
     : request{std::move(parsed)}, peer{std::move(peer_address)}, answer_{std::move(answer)} {
   for (const auto& [name, value] : request.members) {
     if (!value || name == "username" || name == "password") continue;
-    reply[name] = name == "async" ? api::Json(equal_ignoring_case(*value, "true")) : api::Json(*value);
+    reply[name] =
+        name == "async" ? api::Json(equal_ignoring_case(*value, "true")) : api::Json(*value);
   }
 }
 

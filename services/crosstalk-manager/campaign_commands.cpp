@@ -17,7 +17,8 @@ bool is_active(const Parts& parts, const std::string& id) {
 
 // An empty answer would pass for "there are none".
 void require_campaigns(const Parts& parts) {
-  if (!parts.catalog.loaded()) throw api::Failure{"The campaigns have not been read from MySQL yet"};
+  if (!parts.catalog.loaded())
+    throw api::Failure{"The campaigns have not been read from MySQL yet"};
 }
 
 void list_campaigns(const Parts& parts, const CallPtr& call) {
@@ -43,7 +44,8 @@ void get_reason(const Parts& parts, const CallPtr& call) {
   require_campaigns(parts);
   if (const std::string id = call->request.text("campaign"); !id.empty()) {
     const Campaign* campaign = parts.plan.find(id);
-    call->reply["reason"] = campaign == nullptr ? "Unknown campaign" : obstacles_now(parts, *campaign).text();
+    call->reply["reason"] =
+        campaign == nullptr ? "Unknown campaign" : obstacles_now(parts, *campaign).text();
     return call->succeed();
   }
   api::Json& reasons = call->reply["reasons"] = api::Json::array();
@@ -63,9 +65,9 @@ void update(const Parts& parts, const CallPtr& call) {
     const Campaign* campaign = parts.plan.find(id);
     if (campaign == nullptr) return call->fail("No such campaign: " + id);
     call->reply["message"] =
-        is_active(parts, id)
-            ? fmt::format("{}CAMPAIGN GOING ACTIVE: {}", is_new ? "NEW " : "", id)
-            : fmt::format("CAMPAIGN GOING INACTIVE: {}, reason: {}", id, obstacles_now(parts, *campaign).text());
+        is_active(parts, id) ? fmt::format("{}CAMPAIGN GOING ACTIVE: {}", is_new ? "NEW " : "", id)
+                             : fmt::format("CAMPAIGN GOING INACTIVE: {}, reason: {}", id,
+                                           obstacles_now(parts, *campaign).text());
     call->succeed();
   };
   parts.catalog.refresh(Catalog::Depth::changes, [parts, call, id, report](const auto& fault) {

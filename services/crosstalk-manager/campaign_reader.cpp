@@ -29,16 +29,17 @@ constexpr std::array<std::pair<std::string_view, Table Tables::*>, 9> sources{{
 }};
 
 // They decide nothing, and some change with every win.
-const std::set<std::string> bookkeeping_columns{
-    "bids", "clicks", "cost", "created_at", "daily_cost", "hourly_cost", "pixels", "total_cost",
-    "updated_at", "wins"};
+const std::set<std::string> bookkeeping_columns{"bids",       "clicks",      "cost",   "created_at",
+                                                "daily_cost", "hourly_cost", "pixels", "total_cost",
+                                                "updated_at", "wins"};
 
 auto pattern(std::string_view name) { return fmt::runtime(queries::sql("campaigns", name)); }
 
 std::vector<std::string> columns_of(mysql::Connection& connection, std::string_view table) {
   std::vector<std::string> names =
       connection.query(fmt::format(pattern("columns"), fmt::arg("table", table))).columns();
-  std::erase_if(names, [](const auto& name) { return bookkeeping_columns.contains(lower_case(name)); });
+  std::erase_if(names,
+                [](const auto& name) { return bookkeeping_columns.contains(lower_case(name)); });
   return names;
 }
 
@@ -49,7 +50,8 @@ std::string select(std::string_view query, std::string_view each, std::string_vi
     const std::string quoted = '`' + absl::StrReplaceAll(column, {{"`", "``"}}) + '`';
     column = fmt::format(pattern(each), fmt::arg("name", quoted));
   }
-  return fmt::format(pattern(query), fmt::arg("table", table), fmt::arg("columns", absl::StrJoin(columns, ", ")));
+  return fmt::format(pattern(query), fmt::arg("table", table),
+                     fmt::arg("columns", absl::StrJoin(columns, ", ")));
 }
 
 }  // namespace
@@ -62,7 +64,8 @@ std::optional<fleet::Campaigns> CampaignReader::read_changes(mysql::Connection& 
     std::vector<std::vector<std::string>> columns;
     for (const auto& [table, member] : sources) {
       columns.push_back(columns_of(connection, table));
-      const Table sums = connection.query(select("fingerprint", "fingerprint_column", table, columns.back()));
+      const Table sums =
+          connection.query(select("fingerprint", "fingerprint_column", table, columns.back()));
       fingerprint += fmt::format("{} {} {};", absl::StrJoin(columns.back(), ","), *sums.at(0, 0),
                                  sums.at(0, 1).value_or(""));
     }

@@ -33,11 +33,13 @@ void Catalog::read() {
   timer_.cancel();
   const auto changed = std::make_shared<std::optional<fleet::Campaigns>>();
   database_.run(
-      [this, changed, depth = std::exchange(depth_, Depth::changes)](mysql::Connection& connection) {
+      [this, changed,
+       depth = std::exchange(depth_, Depth::changes)](mysql::Connection& connection) {
         if (depth == Depth::everything) reader_.forget();
         *changed = reader_.read_changes(connection);
       },
-      [this, changed, waiters = std::exchange(waiters_, {}), began = read_clocks().steady](const auto& fault) {
+      [this, changed, waiters = std::exchange(waiters_, {}),
+       began = read_clocks().steady](const auto& fault) {
         if (*changed) {
           loaded_ = true;
           on_change_(std::move(**changed));

@@ -7,10 +7,12 @@ constexpr Duration first_answer_patience = 2s;
 
 }  // namespace
 
-LeaseHolder::LeaseHolder(Host& host, const Settings& settings, const std::string& holder, Task on_new_tenure)
+LeaseHolder::LeaseHolder(Host& host, const Settings& settings, const std::string& holder,
+                         Task on_new_tenure)
     : request_{.holder = holder, .deadman_key = settings.deadman_key},
       on_new_tenure_{std::move(on_new_tenure)},
-      link_{host.loop, Address{settings.store.commands.address.host, settings.store.lease_port}.tcp_url(),
+      link_{host.loop,
+            Address{settings.store.commands.address.host, settings.store.lease_port}.tcp_url(),
             host.access, [this](std::string_view message) {
               if (const auto answer = protocol::decode_lease_answer(message)) on_answer(*answer);
             }} {}

@@ -15,7 +15,9 @@ constexpr Duration first_permission_patience = 2s;
 Manager::Manager(Host& host, const Settings& settings)
     : metrics_{host.metrics},
       plan_{orders_,
-            [this](const std::string& id) -> const budget::Standing& { return budgets_.standing(id); },
+            [this](const std::string& id) -> const budget::Standing& {
+              return budgets_.standing(id);
+            },
             [this](const std::string& id) { steering_.review(id); }},
       budgets_{host, settings.controller,
                [this](const std::vector<std::string>& ids) {
@@ -43,8 +45,10 @@ void Manager::on_campaigns(fleet::Campaigns campaigns) {
     }
   }
   log::info("Read {} campaigns", campaigns.size());
-  metrics_.gauge("campaigns", "Campaigns of this region, whatever their status.").Set(static_cast<double>(campaigns.size()));
-  metrics_.gauge("campaigns_unreadable", "Runnable campaigns that a bad row has parked.").Set(unreadable);
+  metrics_.gauge("campaigns", "Campaigns of this region, whatever their status.")
+      .Set(static_cast<double>(campaigns.size()));
+  metrics_.gauge("campaigns_unreadable", "Runnable campaigns that a bad row has parked.")
+      .Set(unreadable);
 
   const Now now = read_clocks();
   budgets_.set_terms(std::move(terms));
@@ -60,7 +64,8 @@ bool Manager::is_informed() {
 
 std::vector<std::string> Manager::problems() const {
   std::vector<std::string> found = steering_.problems();
-  if (!catalog_.loaded() || catalog_.failing()) found.emplace_back("Campaigns are not being read from MySQL.");
+  if (!catalog_.loaded() || catalog_.failing())
+    found.emplace_back("Campaigns are not being read from MySQL.");
   if (!budgets_.current()) found.emplace_back("budget-controller is giving no permissions.");
   return found;
 }

@@ -23,7 +23,8 @@ Entries read_entries(mysql::Connection& connection, const std::string& region) {
 }
 
 // Erased entries are written as empty and then swept, which takes few statements for any number.
-void write_entries(mysql::Connection& connection, const std::string& region, const Entries& entries) {
+void write_entries(mysql::Connection& connection, const std::string& region,
+                   const Entries& entries) {
   mysql::Values cells;
   std::set<std::string> to_sweep;
   for (const auto& [section, key, value] : entries) {
@@ -40,7 +41,8 @@ void write_entries(mysql::Connection& connection, const std::string& region, con
 
 }  // namespace
 
-MemoryKeeper::MemoryKeeper(Host& host, const Settings& settings, fleet::Memory& memory, Task on_loaded)
+MemoryKeeper::MemoryKeeper(Host& host, const Settings& settings, fleet::Memory& memory,
+                           Task on_loaded)
     : region_{settings.site.region},
       memory_{memory},
       on_loaded_{std::move(on_loaded)},
@@ -60,14 +62,17 @@ void MemoryKeeper::reload() {
 void MemoryKeeper::load() {
   busy_ = true;
   const auto entries = std::make_shared<Entries>();
-  database_.run([this, entries](mysql::Connection& connection) { *entries = read_entries(connection, region_); },
-                [this, entries, load = loads_wanted_](const auto& fault) {
-                  finish(fault);
-                  if (fault || load != loads_wanted_) return;
-                  memory_.load(*entries);
-                  loaded_ = true;
-                  on_loaded_();
-                });
+  database_.run(
+      [this, entries](mysql::Connection& connection) {
+        *entries = read_entries(connection, region_);
+      },
+      [this, entries, load = loads_wanted_](const auto& fault) {
+        finish(fault);
+        if (fault || load != loads_wanted_) return;
+        memory_.load(*entries);
+        loaded_ = true;
+        on_loaded_();
+      });
 }
 
 void MemoryKeeper::store() {

@@ -16,7 +16,8 @@ std::optional<CreativeKind> kind_in(const api::Request& request) {
 void get_values(const Parts& parts, const CallPtr& call) {
   const api::Request& request = call->request;
   const std::string creative = request.text("creative");
-  const std::string campaign = creative.empty() ? request.text("campaign") : request.required("campaign");
+  const std::string campaign =
+      creative.empty() ? request.text("campaign") : request.required("campaign");
   parts.budgets.ask_spend({campaign, creative, kind_in(request)}, [call](const auto& spend) {
     if (!spend) return call->fail("Spend is unknown: budget-controller has not answered");
     call->reply.update({{"total_value", api::amount(spend->total)},

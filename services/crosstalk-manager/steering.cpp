@@ -22,7 +22,8 @@ Steering::Steering(Host& host, const Settings& settings, fleet::Plan& plan, flee
                 plan_.review_all(read_clocks().wall);
                 step_soon();
               }},
-      store_{host, settings,
+      store_{host,
+             settings,
              {.on_status =
                   [this](const fleet::Status& status, const std::string&) {
                     if (fleet_) fleet_->on_status(status, read_clocks().steady);
@@ -30,7 +31,8 @@ Steering::Steering(Host& host, const Settings& settings, fleet::Plan& plan, flee
                   },
               .on_response =
                   [this](const protocol::Response& response) {
-                    if (!response.ok) log::warn("Bidder {} says: {}", response.bidder, response.message);
+                    if (!response.ok)
+                      log::warn("Bidder {} says: {}", response.bidder, response.message);
                     if (fleet_) fleet_->on_response(response, read_clocks().steady);
                     step_soon();
                   }}},
@@ -107,9 +109,11 @@ void Steering::update_metrics() {
       differences += static_cast<double>(bidder.holdings().backlog().size());
     }
   }
-  metrics_.gauge("manager_leading", "1 while this manager commands the bidders.").Set(fleet_ ? 1 : 0);
+  metrics_.gauge("manager_leading", "1 while this manager commands the bidders.")
+      .Set(fleet_ ? 1 : 0);
   metrics_.gauge("bidders", "Bidders heard from lately.").Set(bidders);
-  metrics_.gauge("bidder_differences", "Changes that bidders have yet to confirm.").Set(differences);
+  metrics_.gauge("bidder_differences", "Changes that bidders have yet to confirm.")
+      .Set(differences);
 }
 
 }  // namespace crosstalk::manager

@@ -17,7 +17,8 @@ zeromq::Socket::OnMessage bodies_to(std::function<void(std::string_view)> receiv
   };
 }
 
-std::optional<fleet::Status> read_status(const protocol::Operation& operation, const std::string& json) {
+std::optional<fleet::Status> read_status(const protocol::Operation& operation,
+                                         const std::string& json) {
   try {
     const auto map = nlohmann::json::parse(json);
     return fleet::Status{.name = std::string{operation.key},
@@ -39,7 +40,8 @@ StoreLink::StoreLink(Host& host, const Settings& settings, Listeners listeners)
       commands_sent_{host.metrics.counter("bidder_commands_total", "Commands sent to bidders.")},
       publisher_{host.loop, zmq::socket_type::pub},
       responses_{host.loop, zmq::socket_type::sub, bodies_to([this](std::string_view body) {
-                   if (const auto response = protocol::decode_response(body)) listeners_.on_response(*response);
+                   if (const auto response = protocol::decode_response(body))
+                     listeners_.on_response(*response);
                  })},
       context_{host.loop, zmq::socket_type::sub,
                bodies_to([this](std::string_view body) { on_operation(body); })} {
@@ -62,7 +64,8 @@ void StoreLink::send(const protocol::Command& command) {
 }
 
 void StoreLink::set(std::string_view key, std::string_view json, Duration life) {
-  publisher_.send({protocol::context_topic, protocol::write_set(origin_, key, json, read_clocks().wall + life)});
+  publisher_.send({protocol::context_topic,
+                   protocol::write_set(origin_, key, json, read_clocks().wall + life)});
 }
 
 void StoreLink::on_operation(std::string_view body) {
@@ -70,7 +73,8 @@ void StoreLink::on_operation(std::string_view body) {
   if (body.find(origin_) != std::string_view::npos) last_echo_ = read_clocks().steady;
   if (body.find("\"lastupdate\"") == std::string_view::npos) return;
   const auto operation = reader_.read(body);
-  if (!operation || operation->origin == protocol::store_origin || !reader_.payload_is_status_map()) return;
+  if (!operation || operation->origin == protocol::store_origin || !reader_.payload_is_status_map())
+    return;
   const std::string json = reader_.payload();
   if (const auto status = read_status(*operation, json)) listeners_.on_status(*status, json);
 }

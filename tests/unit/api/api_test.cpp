@@ -7,7 +7,8 @@ namespace crosstalk::api {
 namespace {
 
 TEST(Request, QuotesOrderAndSpacingMakeNoDifference) {
-  const Request request = Request::parse(R"( {"campaign" : 7, "async":"true", "price": 0.060,"type" : "X#"} )");
+  const Request request =
+      Request::parse(R"( {"campaign" : 7, "async":"true", "price": 0.060,"type" : "X#"} )");
   EXPECT_EQ(request.text("type"), "X#");
   EXPECT_EQ(request.text("campaign"), "7");
   EXPECT_EQ(request.text("price"), "0.060");
@@ -15,7 +16,8 @@ TEST(Request, QuotesOrderAndSpacingMakeNoDifference) {
 }
 
 TEST(Request, ThePythonClientsSlipsAreUnderstood) {
-  for (const char* body : {R"({"type":"GetSpendRate#","type":"banner"})", R"({"type":"banner","type":"GetSpendRate#"})"}) {
+  for (const char* body : {R"({"type":"GetSpendRate#","type":"banner"})",
+                           R"({"type":"banner","type":"GetSpendRate#"})"}) {
     EXPECT_EQ(Request::parse(body).text("type"), "GetSpendRate#");
     EXPECT_EQ(Request::parse(body).text("adtype"), "banner");
   }
@@ -23,14 +25,16 @@ TEST(Request, ThePythonClientsSlipsAreUnderstood) {
 }
 
 TEST(Request, AnythingAmbiguousOrMalformedIsRefused) {
-  for (const char* body : {"[]", "7", "{", R"({"a":1} x)", R"({"a":{}})", R"({"a":[1]})", R"({"a":1e999})",
-                           R"({"campaign":1,"campaign":2})", R"({"type":"A#","type":"B#"})"}) {
+  for (const char* body :
+       {"[]", "7", "{", R"({"a":1} x)", R"({"a":{}})", R"({"a":[1]})", R"({"a":1e999})",
+        R"({"campaign":1,"campaign":2})", R"({"type":"A#","type":"B#"})"}) {
     EXPECT_THROW(Request::parse(body), BadRequest) << body;
   }
 }
 
 TEST(Json, MoneyKeepsDigitsThatADoubleWouldLose) {
-  const Json reply{{"a\"", {amount(*Money::parse("123456789.123456789")), "x"}}, {"b", Json::array()}};
+  const Json reply{{"a\"", {amount(*Money::parse("123456789.123456789")), "x"}},
+                   {"b", Json::array()}};
   EXPECT_EQ(dump(reply), R"({"a\"":[123456789.123456789,"x"],"b":[]})");
 }
 

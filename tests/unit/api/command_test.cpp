@@ -12,9 +12,11 @@ namespace {
 using nlohmann::json;
 
 TEST(Command, EndsWithItsClassAndNamesOneBidderLiterally) {
-  EXPECT_EQ(encode({Verb::set_price, "m:1", "east:b1.example", "101", "7", Money::from_nanos(2'500'000)}, "crosstalk"),
-            R"({"cmd":13,"from":"crosstalk","to":"east\\:b1\\.example","id":"m:1","name":"101",)"
-            R"("target":"7","price":2.5,"serialClass":"com.jacamars.dsp.rtb.commands.SetPrice"})");
+  EXPECT_EQ(
+      encode({Verb::set_price, "m:1", "east:b1.example", "101", "7", Money::from_nanos(2'500'000)},
+             "crosstalk"),
+      R"({"cmd":13,"from":"crosstalk","to":"east\\:b1\\.example","id":"m:1","name":"101",)"
+      R"("target":"7","price":2.5,"serialClass":"com.jacamars.dsp.rtb.commands.SetPrice"})");
 }
 
 TEST(Command, UsersTextCannotMisleadThePositionalParser) {
@@ -27,7 +29,9 @@ TEST(Command, UsersTextCannotMisleadThePositionalParser) {
 
 TEST(Response, ARefusalToStartIsNotAStart) {
   const auto kind = [](const std::string& message) {
-    return decode_response(json{{"name", "StartBidder Response"}, {"from", "b"}, {"msg", message}}.dump())->kind;
+    return decode_response(
+               json{{"name", "StartBidder Response"}, {"from", "b"}, {"msg", message}}.dump())
+        ->kind;
   };
   EXPECT_EQ(kind("running"), Response::Kind::started);
   EXPECT_EQ(kind("Error, the deadmanswitch is not present"), Response::Kind::stopped);

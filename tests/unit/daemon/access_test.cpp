@@ -16,7 +16,9 @@ int status_of(const Access& access, Clearance needs, Request request) {
   return status;
 }
 
-const Access locked{.password = "secret", .read_token = "peek", .trusted_networks = {*Network::parse("10.1.0.0/16")}};
+const Access locked{.password = "secret",
+                    .read_token = "peek",
+                    .trusted_networks = {*Network::parse("10.1.0.0/16")}};
 
 TEST(Access, ThePasswordIsTakenAsBearerAsBasicOrInTheBody) {
   EXPECT_EQ(status_of(locked, Clearance::full, {.authorization = "bearer secret"}), 200);
@@ -30,7 +32,8 @@ TEST(Access, ThePasswordIsTakenAsBearerAsBasicOrInTheBody) {
 
 TEST(Access, TheReadTokenOpensNothingElse) {
   EXPECT_EQ(status_of(locked, Clearance::read, {.authorization = "Bearer peek"}), 200);
-  EXPECT_EQ(status_of(locked, Clearance::full, {.body = "peek", .authorization = "Bearer peek"}), 401);
+  EXPECT_EQ(status_of(locked, Clearance::full, {.body = "peek", .authorization = "Bearer peek"}),
+            401);
 }
 
 TEST(Access, TrustedNetworksNeedNoPassword) {
@@ -43,8 +46,11 @@ TEST(Access, TrustedNetworksNeedNoPassword) {
 TEST(Access, OtherSitesPagesAreRefusedEvenUnderANameThatPointsHere) {
   EXPECT_EQ(status_of({}, Clearance::full, {.origin = "https://evil.example"}), 403);
   EXPECT_EQ(status_of(locked, Clearance::full, {.body = "secret", .origin = "null"}), 403);
-  EXPECT_EQ(status_of({}, Clearance::full, {.host = "evil.example", .origin = "http://evil.example"}), 403);
-  EXPECT_EQ(status_of({}, Clearance::read, {.host = "evil.example", .user_agent = "Mozilla/5.0"}), 403);
+  EXPECT_EQ(
+      status_of({}, Clearance::full, {.host = "evil.example", .origin = "http://evil.example"}),
+      403);
+  EXPECT_EQ(status_of({}, Clearance::read, {.host = "evil.example", .user_agent = "Mozilla/5.0"}),
+            403);
 
   EXPECT_EQ(status_of({}, Clearance::full, {.origin = "http://localhost:8100"}), 200);
   EXPECT_EQ(status_of({}, Clearance::full, {.host = "crosstalk:8100", .user_agent = "Ruby"}), 200);

@@ -40,20 +40,25 @@ TEST(Settings, EveryMistakeIsListedAtOnceAndNoSecretIs) {
   read_region(config);
   mysql::Login::read(config);
   protocol::StoreChannels::read(config);
-  EXPECT_THAT(config.problems(),
-              ElementsAre(HasSubstr("c.json: trusted_networks has \"10/8\""), HasSubstr("log.level is \"loud\""),
-                          HasSubstr("Set PASSWORD"), HasSubstr("the variable REGION"),
-                          AllOf(HasSubstr("mysql.login must have the form"), Not(HasSubstr("hunter2"))),
-                          HasSubstr("zeromq.xfrport is \"70000\"")));
+  EXPECT_THAT(
+      config.problems(),
+      ElementsAre(HasSubstr("c.json: trusted_networks has \"10/8\""),
+                  HasSubstr("log.level is \"loud\""), HasSubstr("Set PASSWORD"),
+                  HasSubstr("the variable REGION"),
+                  AllOf(HasSubstr("mysql.login must have the form"), Not(HasSubstr("hunter2"))),
+                  HasSubstr("zeromq.xfrport is \"70000\"")));
 }
 
 TEST(Settings, BadJsonIsPlacedWithoutBeingQuoted) {
-  EXPECT_THAT([] { Config("c.json", "{\n\"password\": hunter2}", {}); },
-              testing::ThrowsMessage<std::runtime_error>("c.json: not valid JSON at line 2, column 13."));
+  EXPECT_THAT(
+      [] { Config("c.json", "{\n\"password\": hunter2}", {}); },
+      testing::ThrowsMessage<std::runtime_error>("c.json: not valid JSON at line 2, column 13."));
 }
 
 TEST(Settings, AFileAsAnEditorSavesItReadsLikeACleanOne) {
-  Config config{"c.json", "\xEF\xBB\xBF{\r\n// Ours\r\n\"region\": \" us \", \"app\": {\"port\": \"81\"}}", {}};
+  Config config{"c.json",
+                "\xEF\xBB\xBF{\r\n// Ours\r\n\"region\": \" us \", \"app\": {\"port\": \"81\"}}",
+                {}};
   EXPECT_EQ(read_region(config), "US");
   EXPECT_EQ(config.port("app.port", "$CONTROL"), 81);
   EXPECT_THAT(config.problems(), IsEmpty());
@@ -65,14 +70,16 @@ TEST(Settings, AnUnsetPasswordVariableIsNoPassword) {
 }
 
 TEST(Login, ReadsAJdbcUrl) {
-  const auto login = mysql::Login::parse("jdbc:mysql://db/rtb4free?user=ben&password=a%26b=c&useSSL=false");
+  const auto login =
+      mysql::Login::parse("jdbc:mysql://db/rtb4free?user=ben&password=a%26b=c&useSSL=false");
   ASSERT_TRUE(login);
   EXPECT_EQ(login->server, (Address{"db", 3306}));
   EXPECT_EQ(login->database, "rtb4free");
   EXPECT_EQ(login->password, "a&b=c");
   EXPECT_FALSE(login->require_tls);
   EXPECT_TRUE(mysql::Login::parse("jdbc:mysql://[::1]:9/d?user=u&sslMode=REQUIRED")->require_tls);
-  for (const char* url : {"jdbc:mysql://db?user=u", "jdbc:mysql://db/?user=u", "jdbc:mysql://db/d", "jdbc:mysql://db:x/d?user=u"}) {
+  for (const char* url : {"jdbc:mysql://db?user=u", "jdbc:mysql://db/?user=u", "jdbc:mysql://db/d",
+                          "jdbc:mysql://db:x/d?user=u"}) {
     EXPECT_FALSE(mysql::Login::parse(url)) << url;
   }
 }

@@ -31,7 +31,11 @@ campaign::Creative with_deals(campaign::Creative creative) {
 }
 
 campaign::Campaign runnable(const std::string& id, std::vector<campaign::Creative> creatives) {
-  return {.id = id, .name = "first", .runnable = true, .has_target = true, .creatives = std::move(creatives)};
+  return {.id = id,
+          .name = "first",
+          .runnable = true,
+          .has_target = true,
+          .creatives = std::move(creatives)};
 }
 
 bool FakeBidder::bids_on(const std::string& campaign) const {
@@ -53,7 +57,8 @@ std::ptrdiff_t FakeBidder::count(Verb verb) const {
 }
 
 World::World(unsigned seed)
-    : plan{orders, [this](const std::string& id) -> const budget::Standing& { return standings_[id]; },
+    : plan{orders,
+           [this](const std::string& id) -> const budget::Standing& { return standings_[id]; },
            [this](const std::string& id) {
              if (fleet_) fleet_->review(id);
            }},
@@ -86,7 +91,8 @@ void World::restart_manager() {
 
 void World::put(campaign::Campaign campaign) {
   campaign.json_members = R"("adId":")" + campaign.id + R"(","name":")" + campaign.name + '"';
-  standings_.try_emplace(campaign.id, budget::Standing{.campaign = {.reason = budget::Reason::run}});
+  standings_.try_emplace(campaign.id,
+                         budget::Standing{.campaign = {.reason = budget::Reason::run}});
   campaigns_[campaign.id] = std::make_shared<const campaign::Campaign>(campaign);
   publish_campaigns();
 }
@@ -109,7 +115,9 @@ void World::set_reason(const std::string& campaign, budget::Reason reason) {
 
 void World::stop_creative(const std::string& campaign, const campaign::Creative& creative) {
   standings_[campaign].stopped_creatives.push_back(
-      {creative.id, creative.kind, {budget::Reason::daily_budget_spent, *Money::parse("2"), *Money::parse("2")}});
+      {creative.id,
+       creative.kind,
+       {budget::Reason::daily_budget_spent, *Money::parse("2"), *Money::parse("2")}});
   plan.review(campaign, wall());
 }
 
@@ -156,9 +164,13 @@ void World::send(const Command& command) {
 
 void World::set(std::string_view key, std::string_view json_text, Duration /*life*/) {
   for (FakeBidder& bidder : bidders_) {
-    if (lost()) continue;
+    // As on a broken connection, writes made together are lost together.
+    if (std::exchange(bidder.last_write_at, now_) != now_) bidder.losing_writes = lost();
+    if (bidder.losing_writes) continue;
     later(bidder, bidder.context_delay,
-          [&bidder, key = std::string{key}, value = std::string{json_text}] { bidder.keys[key] = value; });
+          [&bidder, key = std::string{key}, value = std::string{json_text}] {
+            bidder.keys[key] = value;
+          });
   }
 }
 
@@ -171,7 +183,8 @@ void World::obey(FakeBidder& bidder, const Command& command) {
       return add(bidder, command);
     case Verb::delete_campaign:
       response.ok = bidder.campaigns.contains(command.target);
-      return reload(bidder, response, [&bidder, command] { bidder.campaigns.erase(command.target); });
+      return reload(bidder, response,
+                    [&bidder, command] { bidder.campaigns.erase(command.target); });
     case Verb::stop_bidder:
     case Verb::start_bidder:
       bidder.stopped = command.verb == Verb::stop_bidder;
@@ -186,14 +199,22 @@ void World::obey(FakeBidder& bidder, const Command& command) {
         response.ok = true;
       }
       break;
+    case Verb::get_price:
+      if (const auto prices = bidder.prices(std::string{split(command.target, '/')[0]});
+          !prices.empty()) {
+        response.price = prices.front();
+      }
+      break;
     case Verb::set_weights:
-      if (bidder.campaigns.contains(command.name)) bidder.campaigns[command.name].weights = command.target;
+      if (bidder.campaigns.contains(command.name))
+        bidder.campaigns[command.name].weights = command.target;
       break;
     case Verb::list_campaigns:
       for (const auto& [id, campaign] : bidder.campaigns) response.target += id + ' ';
       break;
     case Verb::list_members:
-      for (const json& name : json::parse(bidder.keys.try_emplace("bidderspool", "[]").first->second)) {
+      for (const json& name :
+           json::parse(bidder.keys.try_emplace("bidderspool", "[]").first->second)) {
         response.target += name.get<std::string>() + ' ';
       }
       break;
@@ -207,12 +228,14 @@ void World::obey(FakeBidder& bidder, const Command& command) {
 void World::add(FakeBidder& bidder, const Command& command) {
   std::map<std::string, FakeBidder::Campaign> found;
   const auto ids = split(command.target, ',');
-  for (const json& campaign : json::parse(bidder.keys.try_emplace("users-database", "[]").first->second)) {
+  for (const json& campaign :
+       json::parse(bidder.keys.try_emplace("users-database", "[]").first->second)) {
     const std::string id = campaign["adId"];
     if (std::ranges::count(ids, id) == 0) continue;
     found[id].name = campaign["name"];
     for (const json& creative : campaign["creatives"]) {
-      found[id].creatives.push_back({creative["impid"], cpm(creative["price"].dump().c_str()), creative.contains("deals")});
+      found[id].creatives.push_back(
+          {creative["impid"], cpm(creative["price"].dump().c_str()), creative.contains("deals")});
     }
   }
   reload(bidder, {.id = command.id, .ok = ids.size() > 1 || !found.empty()}, [&bidder, found] {

@@ -37,6 +37,8 @@ struct FakeBidder {
   bool stopped = false;
   int reloads_under_way = 0;
   Duration context_delay = 1ms;
+  SteadyTime last_write_at;
+  bool losing_writes = false;
   std::map<std::string, std::string> keys;
   std::map<std::string, Campaign> campaigns;
   std::vector<protocol::Command> received;
