@@ -27,7 +27,6 @@ class Conversation {
   explicit Conversation(const Now& now) : first_{epoch_ms(now.wall) * 1000}, sent_{first_} {}
 
   bool whole_is_due() const { return whole_is_due_; }
-  void make_whole_due() { whole_is_due_ = true; }
   // For the next message, whose body must be whole if whole_is_due().
   Header next_header(SteadyTime now);
   std::int64_t last_sent() const { return sent_; }

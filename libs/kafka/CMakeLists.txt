@@ -1,0 +1,1 @@
+crosstalk_library(kafka PUBLIC crosstalk::daemon PRIVATE PkgConfig::rdkafka)

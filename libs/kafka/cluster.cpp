@@ -1,0 +1,129 @@
+#include "kafka/cluster.hpp"
+
+#include <array>
+#include <cstdlib>
+
+#include "kafka/handle.hpp"
+
+namespace crosstalk::kafka {
+namespace {
+
+constexpr int answer_patience_ms = 1500;
+constexpr int change_patience_ms = 5000;
+
+const Properties writer_defaults{
+    {"enable.idempotence", "true"},
+    {"linger.ms", "1"},
+    {"partitioner", "murmur2_random"},  // As Java's clients.
+};
+
+}  // namespace
+
+struct Cluster::State {
+  // How many partitions the topic has, or 0 if there is none.
+  int partition_count(const std::string& topic) const {
+    const Owned<rd_kafka_topic_t, rd_kafka_topic_destroy> asked{
+        rd_kafka_topic_new(handle.get(), topic.c_str(), nullptr)};
+    const rd_kafka_metadata_t* answer = nullptr;
+    check(rd_kafka_metadata(handle.get(), 0, asked.get(), &answer, answer_patience_ms),
+          "reach a broker");
+    const Owned<const rd_kafka_metadata_t, rd_kafka_metadata_destroy> metadata{answer};
+    if (metadata->topic_cnt == 0) return 0;
+    const rd_kafka_metadata_topic& found = *metadata->topics;
+    if (found.err != RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) check(found.err, "find " + topic);
+    return found.partition_cnt;
+  }
+
+  rd_kafka_resp_err_t delivery_error = RD_KAFKA_RESP_ERR_NO_ERROR;
+  Handle handle;
+};
+
+Cluster::Cluster(const Settings& settings) : state_{std::make_unique<State>()} {
+  Conf conf = make_conf(writer_defaults, settings,
+                        {{"message.timeout.ms", std::to_string(change_patience_ms)}});
+  rd_kafka_conf_set_opaque(conf.get(), state_.get());
+  rd_kafka_conf_set_dr_msg_cb(conf.get(),
+                              [](rd_kafka_t*, const rd_kafka_message_t* message, void* state) {
+                                if (message->err)
+                                  static_cast<State*>(state)->delivery_error = message->err;
+                              });
+  state_->handle = make_handle(RD_KAFKA_PRODUCER, std::move(conf));
+}
+
+Cluster::~Cluster() = default;
+
+void Cluster::create_topic(const std::string& topic, const Properties& properties) {
+  // Asking first spares a user the right to create topics.
+  if (state_->partition_count(topic) > 0) return;
+
+  std::array<char, 256> unused{};
+  const Owned<rd_kafka_NewTopic_t, rd_kafka_NewTopic_destroy> request{
+      rd_kafka_NewTopic_new(topic.c_str(), -1, -1, unused.data(), unused.size())};
+  for (const auto& [name, value] : properties) {
+    check(rd_kafka_NewTopic_set_config(request.get(), name.c_str(), value.c_str()), "set " + name);
+  }
+  const Queue answers{rd_kafka_queue_new(state_->handle.get())};
+  rd_kafka_NewTopic_t* requests = request.get();
+  rd_kafka_CreateTopics(state_->handle.get(), &requests, 1, nullptr, answers.get());
+  const Owned<rd_kafka_event_t, rd_kafka_event_destroy> answer{
+      rd_kafka_queue_poll(answers.get(), change_patience_ms)};
+
+  const std::string action = "create the topic " + topic;
+  check(answer ? rd_kafka_event_error(answer.get()) : RD_KAFKA_RESP_ERR__TIMED_OUT, action);
+  std::size_t count = 0;
+  const auto error = rd_kafka_topic_result_error(*rd_kafka_CreateTopics_result_topics(
+      rd_kafka_event_CreateTopics_result(answer.get()), &count));
+  if (error == RD_KAFKA_RESP_ERR_TOPIC_ALREADY_EXISTS) return;
+  check(error, action);
+  log::info("Created the topic {}", topic);
+}
+
+Survey Cluster::survey(const std::string& topic) {
+  rd_kafka_t* handle = state_->handle.get();
+  rd_kafka_poll(handle, 0);  // Reports of errors queue up otherwise.
+  const int count = state_->partition_count(topic);
+  if (count == 0) check(RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART, "find " + topic);
+
+  const PartitionList ends{rd_kafka_topic_partition_list_new(count)};
+  for (int partition = 0; partition < count; ++partition) {
+    rd_kafka_topic_partition_list_add(ends.get(), topic.c_str(), partition)->offset =
+        RD_KAFKA_OFFSET_END;
+  }
+  const std::string action = "find the end of " + topic;
+  check(rd_kafka_offsets_for_times(handle, ends.get(), answer_patience_ms), action);
+
+  Survey survey{.end_offsets = std::vector<std::int64_t>(count)};
+  for (const rd_kafka_topic_partition_t& end : std::span(ends->elems, count)) {
+    check(end.offset < 0 && !end.err ? RD_KAFKA_RESP_ERR__NO_OFFSET : end.err, action);
+    survey.end_offsets.at(end.partition) = end.offset;
+  }
+  const Owned<void, std::free> id{rd_kafka_clusterid(handle, answer_patience_ms)};
+  if (!id) check(RD_KAFKA_RESP_ERR__TIMED_OUT, "learn the cluster's id");
+  survey.cluster_id = static_cast<const char*>(id.get());
+  return survey;
+}
+
+void Cluster::write(const std::string& topic, std::span<const Letter> letters) {
+  rd_kafka_t* handle = state_->handle.get();
+  const std::string action = "write to " + topic;
+  state_->delivery_error = RD_KAFKA_RESP_ERR_NO_ERROR;
+  for (const Letter& letter : letters) {
+    const auto produce = [&] {
+      return rd_kafka_producev(
+          handle, RD_KAFKA_V_TOPIC(topic.c_str()), RD_KAFKA_V_MSGFLAGS(RD_KAFKA_MSG_F_COPY),
+          RD_KAFKA_V_KEY(letter.key.data(), letter.key.size()),
+          RD_KAFKA_V_VALUE(const_cast<char*>(letter.value.data()), letter.value.size()),
+          RD_KAFKA_V_END);
+    };
+    rd_kafka_resp_err_t error = produce();
+    if (error == RD_KAFKA_RESP_ERR__QUEUE_FULL) {
+      check(rd_kafka_flush(handle, change_patience_ms), action);
+      error = produce();
+    }
+    check(error, action);
+  }
+  check(rd_kafka_flush(handle, change_patience_ms), action);
+  check(state_->delivery_error, action);
+}
+
+}  // namespace crosstalk::kafka

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <librdkafka/rdkafka.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "kafka/settings.hpp"
+#include "log/log.hpp"
+
+// For this library's own sources: librdkafka's objects as owning pointers.
+namespace crosstalk::kafka {
+
+template <typename Object, void (*destroy)(Object*)>
+struct Destroy {
+  void operator()(Object* object) const { destroy(object); }
+};
+template <typename Object, void (*destroy)(Object*)>
+using Owned = std::unique_ptr<Object, Destroy<Object, destroy>>;
+
+using Conf = Owned<rd_kafka_conf_t, rd_kafka_conf_destroy>;
+using Handle = Owned<rd_kafka_t, rd_kafka_destroy>;
+using Queue = Owned<rd_kafka_queue_t, rd_kafka_queue_destroy>;
+using PartitionList = Owned<rd_kafka_topic_partition_list_t, rd_kafka_topic_partition_list_destroy>;
+
+// Gives librdkafka's complaint, if it has one.
+std::optional<std::string> set_property(rd_kafka_conf_t& conf, const std::string& name,
+                                        const std::string& value);
+
+// The user's properties replace `defaults`, but not those that our logic rests on, `fixed`.
+Conf make_conf(const Properties& defaults, const Settings& settings, const Properties& fixed);
+Handle make_handle(rd_kafka_type_t type, Conf conf);
+
+// Throws "Cannot <action>: <cause>" unless there is no error.
+void check(rd_kafka_resp_err_t error, std::string_view action);
+
+}  // namespace crosstalk::kafka

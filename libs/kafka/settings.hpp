@@ -1,0 +1,24 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace crosstalk {
+class Config;
+}
+
+namespace crosstalk::kafka {
+
+using Properties = std::map<std::string, std::string>;
+
+struct Settings {
+  Properties properties;  // For librdkafka: the brokers, and the user's own.
+
+  // From `kafka.brokers` and `kafka.properties`.
+  static Settings read(Config& config);
+};
+
+std::string read_topic(Config& config, std::string_view key, std::string_view fallback);
+
+}  // namespace crosstalk::kafka

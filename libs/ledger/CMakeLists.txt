@@ -1,0 +1,1 @@
+crosstalk_library(ledger PUBLIC crosstalk::budget crosstalk::mysql)

@@ -1,0 +1,96 @@
+#include "ledger/ledger.hpp"
+
+#include <fmt/core.h>
+
+#include "ledger/tables.hpp"
+#include "mysql/migrate.hpp"
+#include "queries/queries.hpp"
+
+namespace crosstalk::ledger {
+
+using mysql::Values;
+
+Ledger::Ledger(const mysql::Login& login, std::string region)
+    : connection_{login}, region_{std::move(region)} {}
+
+void Ledger::prepare() {
+  mysql::migrate(connection_, "ledger", {queries::sql("ledger-schema", "version_1")});
+}
+
+budget::Snapshot Ledger::claim(WallTime now) {
+  budget::Snapshot snapshot;
+  connection_.execute(sql("limit_idle_time"));
+  connection_.transaction([&] {
+    // This waits for a commit that is under way, and the reads then see it.
+    connection_.execute(sql("claim"), Values{region_});
+    const Table held = connection_.query(sql("lock_region"), Values{region_});
+    epoch_ = number_at(held, 0, 0);
+    revision_ = number_at(held, 0, 1);
+    other_revisions_.clear();
+    snapshot = {.positions = read_positions(connection_),
+                .prices = read_prices(connection_, region_),
+                .figures = read_figures(connection_, region_, -1, now),
+                .elsewhere = read_elsewhere(now, other_revisions_)};
+  });
+  return snapshot;
+}
+
+void Ledger::store(const budget::Changes& changes) {
+  const std::int64_t next = revision_ + 1;
+  connection_.execute(sql("limit_idle_time"));
+  connection_.transaction([&] {
+    const Table held = connection_.query(sql("lock_region"), Values{region_});
+    if (held.row_count() == 0) throw Superseded{"The region's row has been deleted"};
+    if (number_at(held, 0, 0) == epoch_ && number_at(held, 0, 1) == next) return;
+    check_claim(number_at(held, 0, 0), number_at(held, 0, 1));
+
+    for (const auto& [partition, move] : changes.moves) {
+      if (!move_position(connection_, region_, partition, move)) {
+        throw Superseded{fmt::format(
+            "Another writer has moved the position in partition {} of {}. Each region needs a "
+            "topic or a cluster of its own",
+            partition.index, partition.topic)};
+      }
+    }
+    write_changes(connection_, region_, next, changes);
+    connection_.execute(sql("set_revision"), Values{next, region_});
+  });
+  revision_ = next;
+}
+
+std::vector<budget::RegionSpend> Ledger::read_news(WallTime now) {
+  std::vector<budget::RegionSpend> news;
+  auto revisions = other_revisions_;
+  connection_.transaction([&] { news = read_elsewhere(now, revisions); });
+  other_revisions_ = std::move(revisions);
+  return news;
+}
+
+std::vector<budget::RegionSpend> Ledger::read_elsewhere(
+    WallTime now, std::map<std::string, std::int64_t>& revisions) {
+  std::vector<budget::RegionSpend> news;
+  const Table regions = connection_.query(sql("regions"));
+  for (std::size_t row = 0; row < regions.row_count(); ++row) {
+    const std::string region{regions.at(row, 0).value()};
+    const std::int64_t revision = number_at(regions, row, 2);
+    if (region == region_) {
+      check_claim(number_at(regions, row, 1), revision);
+      continue;
+    }
+    const std::int64_t seen =
+        std::exchange(revisions.try_emplace(region, -1).first->second, revision);
+    if (seen != revision) news.push_back({region, read_figures(connection_, region, seen, now)});
+  }
+  return news;
+}
+
+void Ledger::check_claim(std::int64_t epoch, std::int64_t revision) const {
+  if (epoch > epoch_) {
+    throw Superseded{fmt::format("Another budget-controller has taken over region {}", region_)};
+  }
+  if (epoch != epoch_ || revision != revision_) {
+    throw Superseded{"The ledger has gone back to an earlier state, as after a restore"};
+  }
+}
+
+}  // namespace crosstalk::ledger

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "budget/records.hpp"
+#include "mysql/connection.hpp"
+
+namespace crosstalk::ledger {
+
+// The tables no longer continue from what this controller holds. It must forget that and claim
+// again. Nothing of the failed call was stored.
+class Superseded : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// One region's hold on the crosstalk_* tables. Calls block, and throw mysql::Error when MySQL
+// fails. Use it on one thread at a time.
+class Ledger {
+ public:
+  Ledger(const mysql::Login& login, std::string region);
+
+  // Creates or upgrades the tables. Throws mysql::NewerFormat.
+  void prepare();
+
+  // Takes the region over from any other controller, and reads what budgets need.
+  budget::Snapshot claim(WallTime now);
+
+  // After an error, call it again with the same changes: it first reads whether they were stored.
+  void store(const budget::Changes& changes);
+
+  // What other regions have stored since the last call. It also checks that the claim holds.
+  std::vector<budget::RegionSpend> read_news(WallTime now);
+
+ private:
+  std::vector<budget::RegionSpend> read_elsewhere(WallTime now,
+                                                  std::map<std::string, std::int64_t>& revisions);
+  void check_claim(std::int64_t epoch, std::int64_t revision) const;
+
+  mysql::Connection connection_;
+  std::string region_;
+  std::int64_t epoch_ = 0;
+  std::int64_t revision_ = 0;
+  std::map<std::string, std::int64_t> other_revisions_;
+};
+
+}  // namespace crosstalk::ledger

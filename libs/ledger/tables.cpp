@@ -1,0 +1,208 @@
+#include "ledger/tables.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/text.hpp"
+#include "log/log.hpp"
+#include "queries/queries.hpp"
+
+namespace crosstalk::ledger {
+namespace {
+
+using budget::Periods;
+using budget::Span;
+using mysql::Values;
+using wins::LineKey;
+
+std::string sql_for(std::string_view table, std::string_view name) {
+  return fmt::format(fmt::runtime(sql(name)), fmt::arg("table", table),
+                     fmt::arg("add_tally", sql("add_tally")),
+                     fmt::arg("changed_campaigns", sql("changed_campaigns")));
+}
+
+std::string text_at(const Table& table, std::size_t row, std::size_t column) {
+  return std::string{table.at(row, column).value()};
+}
+
+std::string text_of(auto enumerator) { return std::string{wins::name_of(enumerator)}; }
+
+// MySQL reads YYYYMMDDhhmmss as a DATETIME.
+std::int64_t datetime_of(WallTime time) {
+  const auto day = std::chrono::floor<std::chrono::days>(time);
+  const std::chrono::year_month_day date{day};
+  const std::chrono::hh_mm_ss clock{time - day};
+  const std::int64_t digits =
+      (int{date.year()} * 100LL + unsigned{date.month()}) * 100 + unsigned{date.day()};
+  return ((digits * 100 + clock.hours().count()) * 100 + clock.minutes().count()) * 100;
+}
+
+WallTime month_of(WallTime time) {
+  const std::chrono::year_month_day date{std::chrono::floor<std::chrono::days>(time)};
+  return std::chrono::sys_days{date.year() / date.month() / 1};
+}
+
+// Sums the lines that `coarsen` gives the same key. A row starts with that key's `columns`.
+template <typename Coarsen, typename Columns>
+void add_sums(mysql::Connection& connection, const std::string& statement,
+              const std::string& region, const budget::Changes& changes, Coarsen coarsen,
+              Columns columns) {
+  absl::flat_hash_map<LineKey, wins::Tally> sums;
+  for (const auto& [key, tally] : changes.lines) sums[coarsen(key)] += tally;
+  Values cells;
+  for (const auto& [key, tally] : sums) {
+    std::ranges::move(columns(key), std::back_inserter(cells));
+    cells.insert(cells.end(), {region, tally.spend.nanos(), tally.wins,
+                               tally.estimated_spend.nanos(), tally.estimated_wins});
+  }
+  connection.execute_rows(statement, cells);
+}
+
+void add_spend(mysql::Connection& connection, const std::string& region, std::int64_t revision,
+               const budget::Changes& changes) {
+  const auto add_to_periods = [&](std::string_view table, WallTime (*start_of)(WallTime)) {
+    add_sums(
+        connection, sql_for(table, "add_to_periods"), region, changes,
+        [&](LineKey key) {
+          key.hour = start_of(key.hour);
+          return key;
+        },
+        [](const LineKey& key) {
+          return Values{datetime_of(key.hour), key.campaign, key.creative, text_of(key.type),
+                        key.exchange};
+        });
+  };
+  add_to_periods("crosstalk_spend_hourly", [](WallTime hour) { return hour; });
+  add_to_periods("crosstalk_spend_daily", [](WallTime hour) { return Periods::at(hour).day; });
+  add_to_periods("crosstalk_spend_monthly", month_of);
+  add_sums(
+      connection, sql_for("crosstalk_spend_by_exchange", "add_to_exchanges"), region, changes,
+      [](const LineKey& key) { return LineKey{.exchange = key.exchange, .hour = key.hour}; },
+      [](const LineKey& key) { return Values{datetime_of(key.hour), key.exchange}; });
+  add_sums(
+      connection, sql_for("crosstalk_spend_total", "add_to_totals"), region, changes,
+      [](const LineKey& key) { return LineKey{key.campaign, key.creative, key.type}; },
+      [&](const LineKey& key) {
+        return Values{key.campaign, key.creative, text_of(key.type), revision};
+      });
+}
+
+void warn_of_new_cluster(mysql::Connection& connection, const std::string& region,
+                         const wins::Partition& partition) {
+  const Table others = connection.query(sql("same_topic_elsewhere"),
+                                        Values{region, partition.topic, partition.cluster});
+  if (others.row_count() == 0) return;
+  log::warn(
+      "{} partition {} is new in cluster {}, and is counted from its start. Any wins that were "
+      "copied there from cluster {} are counted a second time.",
+      partition.topic, partition.index, partition.cluster, text_at(others, 0, 0));
+}
+
+}  // namespace
+
+std::string_view sql(std::string_view name) { return queries::sql("ledger", name); }
+
+std::int64_t number_at(const Table& table, std::size_t row, std::size_t column) {
+  return parse_number(table.at(row, column).value()).value();
+}
+
+std::map<wins::Partition, wins::Position> read_positions(mysql::Connection& connection) {
+  std::map<wins::Partition, wins::Position> positions;
+  const Table table = connection.query(sql("positions"));
+  for (std::size_t row = 0; row < table.row_count(); ++row) {
+    const auto number = [&](std::size_t column) { return number_at(table, row, column); };
+    const wins::Partition partition{text_at(table, row, 0), text_at(table, row, 1),
+                                    static_cast<std::int32_t>(number(2))};
+    positions[partition] = {
+        number(3),
+        number(4),
+        from_epoch_ms(number(5)),
+        {number(6), from_epoch_ms(number(7)), static_cast<std::int32_t>(number(8))}};
+  }
+  return positions;
+}
+
+std::vector<wins::CreativePrice> read_prices(mysql::Connection& connection,
+                                             const std::string& region) {
+  std::vector<wins::CreativePrice> prices;
+  const Table table = connection.query(sql("prices"), Values{region});
+  for (std::size_t row = 0; row < table.row_count(); ++row) {
+    prices.push_back({text_at(table, row, 0), text_at(table, row, 1),
+                      wins::ad_type_named(text_at(table, row, 2)),
+                      Money::from_nanos(number_at(table, row, 3))});
+  }
+  return prices;
+}
+
+std::vector<budget::Figure> read_figures(mysql::Connection& connection, const std::string& region,
+                                         std::int64_t after_revision, WallTime now) {
+  std::vector<budget::Figure> figures;
+  const auto read = [&](std::string_view from, Span span, WallTime start) {
+    Values values{region, after_revision, region};
+    if (span != Span::total) values.emplace_back(datetime_of(start));
+    const Table table =
+        connection.query(sql_for(from, span == Span::total ? "totals" : "period"), values);
+    for (std::size_t row = 0; row < table.row_count(); ++row) {
+      figures.push_back({text_at(table, row, 0), text_at(table, row, 1),
+                         wins::ad_type_named(text_at(table, row, 2)), span, start,
+                         Money::from_nanos(number_at(table, row, 3))});
+    }
+  };
+  read("crosstalk_spend_total", Span::total, {});
+
+  const Periods current = Periods::at(now);
+  std::set<WallTime> days{current.day};
+  const Table hours =
+      connection.query(sql("hours_since"), Values{datetime_of(current.hour), region});
+  for (std::size_t row = 0; row < hours.row_count(); ++row) {
+    const WallTime hour = from_epoch_ms(number_at(hours, row, 0) * 1000);
+    read("crosstalk_spend_hourly", Span::hour, hour);
+    days.insert(Periods::at(hour).day);
+  }
+  for (const WallTime day : days) read("crosstalk_spend_daily", Span::day, day);
+  return figures;
+}
+
+bool move_position(mysql::Connection& connection, const std::string& region,
+                   const wins::Partition& partition, const budget::Changes::Move& move) {
+  const auto& [from, to] = move;
+  Values values{to.next_offset,
+                to.last_record,
+                epoch_ms(to.latest_time),
+                to.window.offset,
+                epoch_ms(to.window.clock),
+                to.window.doubts,
+                region,
+                partition.cluster,
+                partition.topic,
+                partition.index};
+  if (from == wins::Position{}) {
+    warn_of_new_cluster(connection, region, partition);
+    return connection.execute(sql("first_position"), values) == 1;
+  }
+  values.insert(values.end(), {from.next_offset, from.last_record});
+  return connection.execute(sql("move_position"), values) == 1;
+}
+
+void write_changes(mysql::Connection& connection, const std::string& region, std::int64_t revision,
+                   const budget::Changes& changes) {
+  add_spend(connection, region, revision, changes);
+
+  Values gaps;
+  for (const auto& [partition, gap] : changes.gaps) {
+    gaps.insert(gaps.end(), {region, partition.cluster, partition.topic, partition.index,
+                             text_of(gap.cause), gap.stopped_at, gap.resumed_at});
+  }
+  connection.execute_rows(sql("add_gaps"), gaps);
+
+  Values prices;
+  for (const wins::CreativePrice& price : changes.prices) {
+    prices.insert(prices.end(), {region, price.campaign, price.creative, text_of(price.type),
+                                 price.highest.nanos()});
+  }
+  connection.execute_rows(sql("set_prices"), prices);
+}
+
+}  // namespace crosstalk::ledger

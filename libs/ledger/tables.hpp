@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+
+#include "budget/records.hpp"
+#include "mysql/connection.hpp"
+
+// Between rows and records, within the caller's transaction.
+namespace crosstalk::ledger {
+
+std::string_view sql(std::string_view name);
+std::int64_t number_at(const Table& table, std::size_t row, std::size_t column);
+
+std::map<wins::Partition, wins::Position> read_positions(mysql::Connection& connection);
+std::vector<wins::CreativePrice> read_prices(mysql::Connection& connection,
+                                             const std::string& region);
+// Totals, and the current and later periods, of the campaigns that changed after a revision.
+std::vector<budget::Figure> read_figures(mysql::Connection& connection, const std::string& region,
+                                         std::int64_t after_revision, WallTime now);
+
+// False if the stored position is not where the move starts.
+bool move_position(mysql::Connection& connection, const std::string& region,
+                   const wins::Partition& partition, const budget::Changes::Move& move);
+// All but the moves.
+void write_changes(mysql::Connection& connection, const std::string& region, std::int64_t revision,
+                   const budget::Changes& changes);
+
+}  // namespace crosstalk::ledger

@@ -1,0 +1,112 @@
+-- The ledger's tables, one step for each format version. Money is in billionths of a currency
+-- unit, times are UTC, and ids are bytes, because outsiders choose them.
+
+-- name: version_1
+-- A controller raises its region's epoch when it takes over, and the revision with each commit.
+CREATE TABLE IF NOT EXISTS crosstalk_regions (
+  region VARBINARY(32) NOT NULL PRIMARY KEY,
+  epoch BIGINT NOT NULL,
+  revision BIGINT NOT NULL
+) ENGINE = InnoDB;
+
+-- How far each partition is counted. It moves in the same transaction as the sums. `region` is
+-- the last to move it, and no part of the key, so that a renamed region counts nothing twice.
+CREATE TABLE IF NOT EXISTS crosstalk_positions (
+  cluster_id VARBINARY(255) NOT NULL,
+  topic VARBINARY(249) NOT NULL,
+  partition_id INT NOT NULL,
+  next_offset BIGINT NOT NULL,
+  last_record BIGINT NOT NULL,
+  latest_time_ms BIGINT NOT NULL,
+  window_offset BIGINT NOT NULL,
+  window_clock_ms BIGINT NOT NULL,
+  window_doubts INT NOT NULL,
+  region VARBINARY(32) NOT NULL,
+  PRIMARY KEY (cluster_id, topic, partition_id)
+) ENGINE = InnoDB;
+
+-- Where counting could not go on from one offset to the next, so that spend may be missing.
+CREATE TABLE IF NOT EXISTS crosstalk_gaps (
+  id BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
+  noticed_at DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
+  region VARBINARY(32) NOT NULL,
+  cluster_id VARBINARY(255) NOT NULL,
+  topic VARBINARY(249) NOT NULL,
+  partition_id INT NOT NULL,
+  cause ENUM('expired', 'rewritten') NOT NULL,
+  stopped_at BIGINT NOT NULL,
+  resumed_at BIGINT NOT NULL
+) ENGINE = InnoDB;
+
+-- What one impression is charged when neither its price nor its bid can be read.
+CREATE TABLE IF NOT EXISTS crosstalk_creative_prices (
+  region VARBINARY(32) NOT NULL,
+  campaign VARBINARY(64) NOT NULL,
+  creative VARBINARY(64) NOT NULL,
+  ad_type ENUM('banner', 'video', 'native', 'unknown') NOT NULL,
+  highest_nanos BIGINT NOT NULL,
+  PRIMARY KEY (region, campaign, creative, ad_type)
+) ENGINE = InnoDB;
+
+-- Time comes first in the key, so that writes stay at the end and a period is one range.
+-- spend_nanos is all of the spend: estimated_nanos and adjusted_nanos say how much of it is which.
+CREATE TABLE IF NOT EXISTS crosstalk_spend_hourly (
+  kind ENUM('campaign', 'ad_group') NOT NULL,
+  starts_at DATETIME NOT NULL,
+  campaign VARBINARY(64) NOT NULL,
+  creative VARBINARY(64) NOT NULL,
+  ad_type ENUM('banner', 'video', 'native', 'unknown') NOT NULL,
+  exchange VARBINARY(64) NOT NULL,
+  region VARBINARY(32) NOT NULL,
+  spend_nanos BIGINT NOT NULL DEFAULT 0,
+  wins BIGINT NOT NULL DEFAULT 0,
+  estimated_nanos BIGINT NOT NULL DEFAULT 0,
+  estimated_wins BIGINT NOT NULL DEFAULT 0,
+  adjusted_nanos BIGINT NOT NULL DEFAULT 0,
+  bids BIGINT NOT NULL DEFAULT 0,
+  pixels BIGINT NOT NULL DEFAULT 0,
+  clicks BIGINT NOT NULL DEFAULT 0,
+  PRIMARY KEY (kind, starts_at, campaign, creative, ad_type, exchange, region),
+  KEY by_campaign (kind, campaign, starts_at)
+) ENGINE = InnoDB;
+
+-- The rest are roll-ups of that table, written in the same transaction.
+CREATE TABLE IF NOT EXISTS crosstalk_spend_daily LIKE crosstalk_spend_hourly;
+
+CREATE TABLE IF NOT EXISTS crosstalk_spend_monthly LIKE crosstalk_spend_hourly;
+
+CREATE TABLE IF NOT EXISTS crosstalk_spend_by_exchange (
+  kind ENUM('campaign', 'ad_group') NOT NULL,
+  starts_at DATETIME NOT NULL,
+  exchange VARBINARY(64) NOT NULL,
+  region VARBINARY(32) NOT NULL,
+  spend_nanos BIGINT NOT NULL DEFAULT 0,
+  wins BIGINT NOT NULL DEFAULT 0,
+  estimated_nanos BIGINT NOT NULL DEFAULT 0,
+  estimated_wins BIGINT NOT NULL DEFAULT 0,
+  adjusted_nanos BIGINT NOT NULL DEFAULT 0,
+  bids BIGINT NOT NULL DEFAULT 0,
+  pixels BIGINT NOT NULL DEFAULT 0,
+  clicks BIGINT NOT NULL DEFAULT 0,
+  PRIMARY KEY (kind, starts_at, exchange, region)
+) ENGINE = InnoDB;
+
+-- `revision` is the region's when the row last changed, so that others read only what is new.
+CREATE TABLE IF NOT EXISTS crosstalk_spend_total (
+  kind ENUM('campaign', 'ad_group') NOT NULL,
+  campaign VARBINARY(64) NOT NULL,
+  creative VARBINARY(64) NOT NULL,
+  ad_type ENUM('banner', 'video', 'native', 'unknown') NOT NULL,
+  region VARBINARY(32) NOT NULL,
+  revision BIGINT NOT NULL,
+  spend_nanos BIGINT NOT NULL DEFAULT 0,
+  wins BIGINT NOT NULL DEFAULT 0,
+  estimated_nanos BIGINT NOT NULL DEFAULT 0,
+  estimated_wins BIGINT NOT NULL DEFAULT 0,
+  adjusted_nanos BIGINT NOT NULL DEFAULT 0,
+  bids BIGINT NOT NULL DEFAULT 0,
+  pixels BIGINT NOT NULL DEFAULT 0,
+  clicks BIGINT NOT NULL DEFAULT 0,
+  PRIMARY KEY (kind, campaign, creative, ad_type, region),
+  KEY by_revision (region, revision)
+) ENGINE = InnoDB;

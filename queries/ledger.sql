@@ -1,0 +1,94 @@
+-- What budget-controller reads and writes. A name in braces is one of our own tables or clauses.
+
+-- name: limit_idle_time
+-- A frozen controller must not keep its successor waiting for a lock.
+SET SESSION wait_timeout = 4;
+
+-- name: claim
+INSERT INTO crosstalk_regions (region, epoch, revision) VALUES (?, 1, 0)
+ON DUPLICATE KEY UPDATE epoch = epoch + 1;
+
+-- name: lock_region
+SELECT epoch, revision FROM crosstalk_regions WHERE region = ? FOR UPDATE;
+
+-- name: set_revision
+UPDATE crosstalk_regions SET revision = ? WHERE region = ?;
+
+-- name: regions
+SELECT region, epoch, revision FROM crosstalk_regions;
+
+-- name: positions
+SELECT cluster_id, topic, partition_id, next_offset, last_record, latest_time_ms, window_offset,
+  window_clock_ms, window_doubts
+FROM crosstalk_positions;
+
+-- name: first_position
+INSERT IGNORE INTO crosstalk_positions (next_offset, last_record, latest_time_ms, window_offset,
+  window_clock_ms, window_doubts, region, cluster_id, topic, partition_id)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: move_position
+UPDATE crosstalk_positions
+SET next_offset = ?, last_record = ?, latest_time_ms = ?, window_offset = ?, window_clock_ms = ?,
+  window_doubts = ?, region = ?
+WHERE cluster_id = ? AND topic = ? AND partition_id = ? AND next_offset = ? AND last_record = ?;
+
+-- name: same_topic_elsewhere
+SELECT cluster_id FROM crosstalk_positions WHERE region = ? AND topic = ? AND cluster_id <> ?;
+
+-- name: add_gaps
+INSERT INTO crosstalk_gaps (region, cluster_id, topic, partition_id, cause, stopped_at, resumed_at)
+VALUES (?, ?, ?, ?, ?, ?, ?);
+
+-- name: prices
+SELECT campaign, creative, ad_type, highest_nanos FROM crosstalk_creative_prices WHERE region = ?;
+
+-- name: set_prices
+INSERT INTO crosstalk_creative_prices (region, campaign, creative, ad_type, highest_nanos)
+VALUES (?, ?, ?, ?, ?)
+ON DUPLICATE KEY UPDATE highest_nanos = VALUES(highest_nanos);
+
+-- name: add_tally
+spend_nanos = spend_nanos + VALUES(spend_nanos), wins = wins + VALUES(wins),
+estimated_nanos = estimated_nanos + VALUES(estimated_nanos),
+estimated_wins = estimated_wins + VALUES(estimated_wins);
+
+-- name: add_to_periods
+INSERT INTO {table} (starts_at, campaign, creative, ad_type, exchange, region, spend_nanos, wins,
+  estimated_nanos, estimated_wins, kind)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'campaign')
+ON DUPLICATE KEY UPDATE {add_tally};
+
+-- name: add_to_exchanges
+INSERT INTO {table} (starts_at, exchange, region, spend_nanos, wins, estimated_nanos,
+  estimated_wins, kind)
+VALUES (?, ?, ?, ?, ?, ?, ?, 'campaign')
+ON DUPLICATE KEY UPDATE {add_tally};
+
+-- name: add_to_totals
+INSERT INTO {table} (campaign, creative, ad_type, revision, region, spend_nanos, wins,
+  estimated_nanos, estimated_wins, kind)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 'campaign')
+ON DUPLICATE KEY UPDATE revision = VALUES(revision), {add_tally};
+
+-- name: changed_campaigns
+SELECT DISTINCT campaign FROM crosstalk_spend_total
+WHERE region = ? AND revision > ? AND kind = 'campaign';
+
+-- name: totals
+SELECT s.campaign, s.creative, s.ad_type, s.spend_nanos
+FROM ({changed_campaigns}) AS changed
+STRAIGHT_JOIN {table} AS s ON s.kind = 'campaign' AND s.campaign = changed.campaign
+WHERE s.region = ?;
+
+-- name: period
+-- One exact period, because a join cannot use a range of them, and would walk all of history.
+SELECT s.campaign, s.creative, s.ad_type, SUM(s.spend_nanos)
+FROM ({changed_campaigns}) AS changed
+STRAIGHT_JOIN {table} AS s ON s.kind = 'campaign' AND s.campaign = changed.campaign
+WHERE s.region = ? AND s.starts_at = ?
+GROUP BY s.campaign, s.creative, s.ad_type;
+
+-- name: hours_since
+SELECT DISTINCT TIMESTAMPDIFF(SECOND, '1970-01-01', starts_at) FROM crosstalk_spend_by_exchange
+WHERE kind = 'campaign' AND starts_at >= ? AND region = ?;

@@ -1,0 +1,1 @@
+crosstalk_program(budget-controller crosstalk::budget_link crosstalk::ledger)

@@ -1,0 +1,192 @@
+#include "controller.hpp"
+
+#include <limits>
+
+namespace crosstalk::controller {
+namespace {
+
+// A peer that was only frozen is asked for its whole state when it wakes.
+constexpr Duration peer_silence_max = 10s;
+
+prometheus::Counter& batches(Metrics& metrics, const std::string& result) {
+  return metrics.counter("batches_total", "Consumers' batches, empty ones too.",
+                         {{"result", result}});
+}
+
+prometheus::Counter& gaps(Metrics& metrics, wins::Gap::Cause cause) {
+  return metrics.counter("feed_gaps_total", "Places in the feed where spend may be missing.",
+                         {{"cause", std::string{wins::name_of(cause)}}});
+}
+
+void log_gap(const wins::Partition& partition, const wins::Gap& gap) {
+  if (gap.cause == wins::Gap::Cause::expired) {
+    log::error(
+        "Kafka deleted offsets {} to {} of {} partition {} before they were counted. Their "
+        "spend is missing from the ledger, so budgets can be overspent by as much.",
+        gap.stopped_at, gap.resumed_at - 1, partition.topic, partition.index);
+  } else {
+    log::error(
+        "{} partition {} was made anew or cut short after it was counted up to offset {}. "
+        "Counting goes on at offset {}, after any records older than the last one counted. "
+        "Wins that were never read are missing from the ledger.",
+        partition.topic, partition.index, gap.stopped_at, gap.resumed_at);
+  }
+}
+
+}  // namespace
+
+Controller::Controller(Host& host, Settings settings)
+    : host_{host},
+      settings_{std::move(settings)},
+      batches_taken_{batches(host.metrics, "taken")},
+      batches_refused_{batches(host.metrics, "refused")},
+      wins_booked_{host.metrics.counter("wins_booked_total", "Wins added to the ledger.")},
+      feed_age_{host.metrics.gauge("feed_age_seconds",
+                                   "How long ago the ledger was last known to be complete.")},
+      link_{host.loop,
+            {host.listen, settings_.link_port},
+            host.access,
+            [this](const std::string& peer, std::string_view bytes) { receive(peer, bytes); }},
+      keeper_{
+          host,
+          settings_,
+          {.on_new_book = [this] { on_new_book(); }, .on_news = [this] { judge(read_clocks()); }}} {
+  for (const auto cause : {wins::Gap::Cause::expired, wins::Gap::Cause::rewritten}) {
+    gaps(host.metrics, cause);  // An alert on a rise needs the zero before it.
+  }
+  ticker_.every(1s, [this] { each_second(); });
+  each_second();
+}
+
+std::vector<std::string> Controller::problems() const {
+  const std::optional<std::string> problem = keeper_.problem();
+  return problem ? std::vector{*problem} : std::vector<std::string>{};
+}
+
+void Controller::drain(const Task& done) {
+  draining_ = true;
+  keeper_.finish(done);
+}
+
+void Controller::receive(const std::string& peer, std::string_view bytes) {
+  if (draining_) return;
+  std::optional<budget_link::Message> message = budget_link::decode(bytes);
+  if (!message) return link_fault_.failed(budget_link::unreadable_message);
+  const Now now = read_clocks();
+  if (auto* terms = std::get_if<budget_link::FromManager>(&message->body)) {
+    note_prices(terms->terms);
+    managers_.receive(peer, message->header, std::move(*terms), evidence(), now);
+  } else if (const auto* batches = std::get_if<budget_link::FromConsumer>(&message->body)) {
+    serve_consumer(peer, message->header, *batches, now);
+  }
+}
+
+void Controller::serve_consumer(const std::string& peer, const budget_link::Header& header,
+                                const budget_link::FromConsumer& body, Now now) {
+  if (!body.unplaced.empty() || !body.reports.empty()) keeper_.want_book();
+  const budget::Book* book = keeper_.book();
+  if (book == nullptr || !keeper_.has_room()) return;
+
+  Consumer& consumer = consumers_.try_emplace(peer, budget_link::Conversation{now}).first->second;
+  consumer.heard_at = now.steady;
+  // A batch needs no earlier message: its own position shows whether one was lost.
+  consumer.conversation.accept(header, now.steady);
+
+  budget_link::ToConsumer reply;
+  for (const wins::Partition& partition : body.unplaced) {
+    reply.placements.push_back({partition, book->position(partition)});
+  }
+  for (const budget_link::Report& report : body.reports) {
+    if (take(report, consumer.conversation.dated(), now.wall)) continue;
+    reply.placements.push_back({report.batch.partition, book->position(report.batch.partition)});
+  }
+  judge(now);
+  tell(peer, consumer, std::move(reply));
+}
+
+bool Controller::take(const budget_link::Report& report, std::optional<SteadyTime> sent_at,
+                      WallTime now) {
+  const wins::Batch& batch = report.batch;
+  const bool taken = keeper_.book()->take(batch, now);
+  (taken ? batches_taken_ : batches_refused_).Increment();
+  if (!taken) return false;
+
+  const bool is_dated = sent_at && report.complete_age;
+  feed_.note(batch.partition, report.partition_count,
+             is_dated ? std::optional{*sent_at - *report.complete_age} : std::nullopt);
+
+  std::int64_t wins = 0;
+  for (const wins::Line& line : batch.lines) wins += line.tally.wins;
+  wins_booked_.Increment(static_cast<double>(wins));
+  host_.metrics
+      .gauge(
+          "feed_lag_records", "Records of a partition that are not counted yet.",
+          {{"topic", batch.partition.topic}, {"partition", std::to_string(batch.partition.index)}})
+      .Set(static_cast<double>(std::max<std::int64_t>(
+          0, report.end_offset - std::max<std::int64_t>(0, batch.to.next_offset))));
+  for (const wins::Gap& gap : batch.gaps) {
+    gaps(host_.metrics, gap.cause).Increment();
+    log_gap(batch.partition, gap);
+  }
+  return true;
+}
+
+void Controller::tell(const std::string& peer, Consumer& consumer, budget_link::ToConsumer body) {
+  const budget_link::Header header = consumer.conversation.next_header(read_clocks().steady);
+  if (header.whole) body.prices = keeper_.book()->prices().all();
+  link_.send(peer, budget_link::encode({header, std::move(body)}));
+}
+
+void Controller::note_prices(const std::vector<CampaignTerms>& terms) {
+  if (keeper_.book() == nullptr) return;
+  budget_link::ToConsumer news;
+  for (const CampaignTerms& campaign : terms) {
+    std::ranges::move(keeper_.book()->note_prices(campaign), std::back_inserter(news.prices));
+  }
+  if (news.prices.empty()) return;
+  for (auto& [peer, consumer] : consumers_) tell(peer, consumer, news);
+}
+
+void Controller::on_new_book() {
+  feed_ = {};
+  consumers_.clear();
+  managers_.judge_all_anew();
+  if (budget::Book* book = keeper_.book()) {
+    managers_.for_each_terms([book](const CampaignTerms& terms) { book->note_prices(terms); });
+  }
+}
+
+void Controller::each_second() {
+  const Now now = read_clocks();
+  const SteadyTime long_ago = now.steady - peer_silence_max;
+  managers_.forget_those_silent_since(long_ago);
+  std::erase_if(consumers_, [&](const auto& entry) { return entry.second.heard_at < long_ago; });
+
+  const std::optional<SteadyTime> complete_at = feed_.complete_at();
+  const std::chrono::duration<double> age = now.steady - complete_at.value_or(now.steady);
+  feed_age_.Set(complete_at ? age.count() : std::numeric_limits<double>::infinity());
+  if (!complete_at) return;
+  if (age < budget::runway_min) {
+    feed_fault_.recovered();
+    keeper_.book()->age_paces();
+  } else {
+    const wins::Partition slowest = feed_.slowest().value();
+    feed_fault_.failed(fmt::format(
+        "{} partition {} of cluster {} is not being counted in time, so campaigns will pause. "
+        "Check impressions-consumer and Kafka.",
+        slowest.topic, slowest.index, slowest.cluster));
+  }
+  judge(now);
+}
+
+void Controller::judge(Now now) {
+  managers_.judge(keeper_.book()->take_touched(), evidence(), now);
+}
+
+std::optional<Evidence> Controller::evidence() const {
+  const std::optional<SteadyTime> complete_at = feed_.complete_at();
+  if (keeper_.book() == nullptr || !complete_at) return std::nullopt;
+  return Evidence{*keeper_.book(), *complete_at};
+}
+
+}  // namespace crosstalk::controller

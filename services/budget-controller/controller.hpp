@@ -1,0 +1,63 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "budget/feed.hpp"
+#include "budget_link/messages.hpp"
+#include "daemon/daemon.hpp"
+#include "keeper.hpp"
+#include "managers.hpp"
+#include "settings.hpp"
+#include "zeromq/link.hpp"
+
+namespace crosstalk::controller {
+
+// Books consumers' batches, and has each one judged before it takes the next.
+class Controller : public Service {
+ public:
+  Controller(Host& host, Settings settings);
+
+  std::vector<std::string> problems() const override;
+  void drain(const Task& done) override;
+
+ private:
+  struct Consumer {
+    budget_link::Conversation conversation;
+    SteadyTime heard_at;
+  };
+
+  void receive(const std::string& peer, std::string_view bytes);
+  void serve_consumer(const std::string& peer, const budget_link::Header& header,
+                      const budget_link::FromConsumer& body, Now now);
+  bool take(const budget_link::Report& report, std::optional<SteadyTime> sent_at, WallTime now);
+  void tell(const std::string& peer, Consumer& consumer, budget_link::ToConsumer body);
+  void note_prices(const std::vector<CampaignTerms>& terms);
+
+  void on_new_book();
+  void each_second();
+  void judge(Now now);
+  std::optional<Evidence> evidence() const;
+
+  Host& host_;
+  const Settings settings_;
+  prometheus::Counter& batches_taken_;
+  prometheus::Counter& batches_refused_;
+  prometheus::Counter& wins_booked_;
+  prometheus::Gauge& feed_age_;
+
+  budget::Feed feed_;
+  std::map<std::string, Consumer> consumers_;
+  bool draining_ = false;
+  log::Outage link_fault_{"The link"};
+  log::Outage feed_fault_{"The feed of wins"};
+
+  // Listening comes before the ledger, so that a second copy on one machine ends untouched.
+  zeromq::LinkServer link_;
+  Managers managers_{link_};
+  Timer ticker_{host_.loop};
+  Keeper keeper_;
+};
+
+}  // namespace crosstalk::controller

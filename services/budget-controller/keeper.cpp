@@ -1,0 +1,149 @@
+#include "keeper.hpp"
+
+#include <exception>
+
+namespace crosstalk::controller {
+namespace {
+
+constexpr Duration commit_period = 500ms;
+// Two controllers that both have consumers would otherwise take turns without rest.
+constexpr Duration wait_after_losing = 3s;
+
+}  // namespace
+
+struct Keeper::Result {
+  bool prepared = false;
+  bool stored = false;
+  std::unique_ptr<budget::Book> book;
+  std::vector<budget::RegionSpend> news;
+  std::exception_ptr failure;
+};
+
+Keeper::Keeper(Host& host, const Settings& settings, Listener listener)
+    : host_{host},
+      settings_{settings},
+      listener_{std::move(listener)},
+      commits_{host.metrics.counter("ledger_commits_total", "Transactions that stored spend.")},
+      failures_{host.metrics.counter("ledger_failures_total", "Failed attempts to use MySQL.")},
+      unstored_rows_{host.metrics.gauge("ledger_unstored_rows", "Rows that wait for MySQL.")},
+      ticker_{host.loop},
+      ledger_{settings.login, settings.region} {
+  ticker_.every(commit_period, [this] { step(); });
+  step();
+}
+
+void Keeper::want_book() {
+  if (book_ || std::exchange(claim_is_due_, true)) return;
+  step();
+}
+
+bool Keeper::has_room() const {
+  return outage_.ongoing() || book_->unstored_count() < settings_.unstored_rows_max;
+}
+
+std::optional<std::string> Keeper::problem() const {
+  if (outage_.ongoing()) return "The ledger cannot be used. The log has the cause.";
+  if (!prepared_) return "The ledger has not been opened yet.";
+  return std::nullopt;
+}
+
+void Keeper::finish(Task done) {
+  on_finished_ = std::move(done);
+  not_before_ = {};
+  step();
+}
+
+void Keeper::step() {
+  const Now now = read_clocks();
+  const std::size_t waiting = book_ ? book_->unstored_count() : 0;
+  unstored_rows_.Set(static_cast<double>(waiting + (storing_ ? storing_->size() : 0)));
+  if (outage_.ongoing() && waiting >= settings_.unstored_rows_max) give_up_storing();
+  if (busy_ || now.steady < not_before_) return;
+
+  if (on_finished_ && (outage_.ongoing() || !book_ || (!storing_ && waiting == 0))) {
+    ticker_.cancel();
+    return std::exchange(on_finished_, {})();
+  }
+  if (claim_is_due_ || !prepared_) {
+    return start([this, now, claims = claim_is_due_](Result& result) {
+      ledger_.prepare();
+      result.prepared = true;
+      if (!claims) return;
+      result.book =
+          std::make_unique<budget::Book>(ledger_.claim(now.wall), now.wall, settings_.id_caps);
+    });
+  }
+  if (!book_) return;
+  if (!storing_ && waiting > 0) storing_ = std::make_shared<budget::Changes>(book_->take_changes());
+  start([this, now, changes = storing_](Result& result) {
+    if (changes) ledger_.store(*changes);
+    result.stored = changes != nullptr;
+    result.news = ledger_.read_news(now.wall);
+  });
+}
+
+void Keeper::start(std::function<void(Result&)> work) {
+  busy_ = true;
+  worker_.post([this, work = std::move(work)] {
+    auto result = std::make_shared<Result>();
+    try {
+      work(*result);
+    } catch (...) {
+      result->failure = std::current_exception();
+    }
+    host_.loop.post([this, result] { end(*result); });
+  });
+}
+
+void Keeper::end(Result& result) {
+  busy_ = false;
+  const Now now = read_clocks();
+  prepared_ |= result.prepared;
+  if (result.stored) {
+    commits_.Increment();
+    storing_.reset();
+  }
+  try {
+    // Anything else, such as tables of a newer format, ends the daemon.
+    if (result.failure) std::rethrow_exception(result.failure);
+    outage_.recovered();
+    backoff_.reset();
+  } catch (const mysql::Error& failure) {
+    failures_.Increment();
+    outage_.failed(failure.what());
+    not_before_ = now.steady + backoff_.next();
+  } catch (const ledger::Superseded& failure) {
+    log::error("{}. This one permits nothing until it has read the ledger again.", failure.what());
+    outage_.recovered();
+    not_before_ = now.steady + wait_after_losing;
+    storing_.reset();
+    book_.reset();
+    listener_.on_new_book();
+  }
+
+  if (result.book) {
+    log::info("Read the ledger, and claimed region {}", settings_.region);
+    claim_is_due_ = false;
+    storing_.reset();
+    book_ = std::move(result.book);
+    listener_.on_new_book();
+  }
+  for (const budget::RegionSpend& spend : result.news) book_->replace(spend, now.wall);
+  if (!result.news.empty()) listener_.on_news();
+
+  if (on_finished_) not_before_ = {};
+  if (on_finished_ || (claim_is_due_ && !result.failure)) step();
+}
+
+// Kafka is the write-ahead log: a new claim has the consumers count these wins again.
+void Keeper::give_up_storing() {
+  if (!std::exchange(claim_is_due_, true)) {
+    log::warn(
+        "Too many rows wait for MySQL. Budgets still hold, and when it is back, the wins "
+        "will be read from Kafka again.");
+  }
+  book_->take_changes();
+  storing_.reset();
+}
+
+}  // namespace crosstalk::controller

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "budget/judge.hpp"
+#include "budget_link/messages.hpp"
+#include "zeromq/link.hpp"
+
+namespace crosstalk::controller {
+
+// What budgets are judged by, once the ledger is read and every partition has caught up.
+struct Evidence {
+  const budget::Book& book;
+  SteadyTime complete_at;
+};
+
+// The connected managers, standbys too. Each is judged by its own terms.
+class Managers {
+ public:
+  explicit Managers(zeromq::LinkServer& link) : link_{link} {}
+
+  void receive(const std::string& peer, const budget_link::Header& header,
+               budget_link::FromManager body, const std::optional<Evidence>& evidence, Now now);
+
+  // Tells each manager of the permits that have changed, or that a fresher feed renews.
+  void judge(const budget::CampaignIds& touched, const std::optional<Evidence>& evidence, Now now);
+  // After the book has been replaced.
+  void judge_all_anew();
+  void forget_those_silent_since(SteadyTime time);
+
+  template <typename Visit>
+  void for_each_terms(Visit visit) const {
+    for (const auto& [peer, manager] : managers_) manager.judge.for_each_terms(visit);
+  }
+
+ private:
+  struct Manager {
+    budget_link::Conversation conversation;
+    budget::Judge judge;
+    SteadyTime heard_at;
+    bool is_owed_all = true;
+    std::optional<SteadyTime> renewed_to;
+  };
+
+  void tell(const std::string& peer, Manager& manager, budget_link::ToManager body, bool is_reply,
+            const std::optional<Evidence>& evidence, Now now);
+
+  zeromq::LinkServer& link_;
+  std::map<std::string, Manager> managers_;
+};
+
+}  // namespace crosstalk::controller

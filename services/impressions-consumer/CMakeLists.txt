@@ -1,0 +1,1 @@
+crosstalk_program(impressions-consumer crosstalk::budget_link crosstalk::kafka nlohmann_json::nlohmann_json)

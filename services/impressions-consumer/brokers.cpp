@@ -1,0 +1,83 @@
+#include "brokers.hpp"
+
+#include <absl/strings/escaping.h>
+
+#include <nlohmann/json.hpp>
+
+namespace crosstalk::consumer {
+namespace {
+
+// With its escapes, a letter must fit Kafka's usual limit of 1 MB.
+constexpr std::size_t text_size_max = 128 << 10;
+constexpr std::size_t bytes_size_max = 640 << 10;
+
+const kafka::Properties kept_for_ever{{"retention.ms", "-1"}};
+
+kafka::Letter letter_of(const wins::Partition& origin, const wins::DeadLetter& dead) {
+  const std::string key = fmt::format("{}/{}/{}", origin.topic, origin.index, dead.offset);
+  nlohmann::ordered_json letter{{"version", 1},
+                                {"reason", wins::name_of(dead.reason)},
+                                {"cluster", origin.cluster},
+                                {"topic", origin.topic},
+                                {"partition", origin.index},
+                                {"offset", dead.offset},
+                                {"size", dead.record.size()}};
+  if (dead.record.size() <= text_size_max) {
+    try {
+      letter["record"] = dead.record;
+      return {key, letter.dump()};
+    } catch (const nlohmann::json::type_error&) {  // It is not UTF-8.
+      letter.erase("record");
+    }
+  }
+  letter["record_base64"] = absl::Base64Escape(dead.record.substr(0, bytes_size_max));
+  return {key, letter.dump()};
+}
+
+}  // namespace
+
+Brokers::Brokers(Loop& loop, const Settings& settings)
+    : loop_{loop}, settings_{settings}, cluster_{settings.kafka} {}
+
+void Brokers::survey(std::function<void(std::optional<kafka::Survey>)> done) {
+  worker_.post([this, done = std::move(done)] {
+    std::optional<kafka::Survey> survey;
+    try {
+      if (!topic_exists_) {
+        cluster_.create_topic(settings_.topic);
+        topic_exists_ = true;
+        cluster_.create_topic(settings_.dead_letter_topic, kept_for_ever);
+        dead_letter_topic_exists_ = true;
+      }
+      survey = cluster_.survey(settings_.topic);
+      survey_fault_.recovered();
+    } catch (const std::runtime_error& failure) {
+      survey_fault_.failed(failure.what());
+    }
+    loop_.post([done, survey] { done(survey); });
+  });
+}
+
+void Brokers::write(std::vector<DeadLetters> dead, std::function<void(bool)> done) {
+  worker_.post([this, dead = std::move(dead), done = std::move(done)] {
+    std::vector<kafka::Letter> letters;
+    for (const auto& [origin, of_partition] : dead) {
+      for (const wins::DeadLetter& letter : of_partition) {
+        letters.push_back(letter_of(origin, letter));
+      }
+    }
+    try {
+      if (!dead_letter_topic_exists_) {
+        cluster_.create_topic(settings_.dead_letter_topic, kept_for_ever);
+      }
+      cluster_.write(settings_.dead_letter_topic, letters);
+      write_fault_.recovered();
+    } catch (const std::runtime_error& failure) {
+      write_fault_.failed(failure.what());
+    }
+    dead_letter_topic_exists_ = !write_fault_.ongoing();
+    loop_.post([done, written = !write_fault_.ongoing()] { done(written); });
+  });
+}
+
+}  // namespace crosstalk::consumer

@@ -1,0 +1,235 @@
+#include "consumer.hpp"
+
+#include <algorithm>
+
+namespace crosstalk::consumer {
+namespace {
+
+// A batch leaves as soon as the partitions are drained. A backlog is folded for this long.
+constexpr Duration folding_time_max = 20ms;
+constexpr int polls_per_turn = 16;  // Then the loop's other work gets a turn.
+constexpr std::int64_t unanswered_messages_max = 32;
+constexpr Duration answer_patience = 3s;
+
+}  // namespace
+
+Consumer::Consumer(Host& host, Settings settings)
+    : host_{host},
+      settings_{std::move(settings)},
+      outcomes_{host.metrics},
+      link_{host.loop, settings_.controller, host.access,
+            [this](std::string_view bytes) { receive(bytes); }},
+      brokers_{host.loop, settings_} {
+  heartbeat_.every(budget_link::heartbeat_period, [this] { beat(); });
+  survey();
+}
+
+std::vector<std::string> Consumer::problems() const {
+  std::vector<std::string> problems;
+  if (!kafka_answers_) problems.emplace_back("Kafka is not answering, or lacks the topic.");
+  if (!assigned_) problems.emplace_back("The consumer group has not given out its partitions.");
+  if (dead_letters_failed_) problems.emplace_back("The dead-letter topic cannot be written.");
+  if (link_.refused()) problems.emplace_back("budget-controller refuses the password.");
+  return problems;
+}
+
+void Consumer::beat() {
+  if (awaiting_answer_since_ && read_clocks().steady - *awaiting_answer_since_ > answer_patience) {
+    link_fault_.failed(fmt::format("{} is down or has no ledger yet, so wins wait in Kafka.",
+                                   settings_.controller));
+    awaiting_answer_since_.reset();
+    drop_counters();
+  }
+  // A survey ends in a report, but the controller must hear from us even if it hangs.
+  surveying_ ? report() : survey();
+  read();
+}
+
+void Consumer::survey() {
+  if (std::exchange(surveying_, true)) return;
+  brokers_.survey([this, asked_at = read_clocks().steady](std::optional<kafka::Survey> survey) {
+    surveying_ = false;
+    kafka_answers_ = survey.has_value();
+    if (survey) on_survey(*survey, asked_at);
+    report();
+  });
+}
+
+void Consumer::on_survey(const kafka::Survey& survey, SteadyTime asked_at) {
+  if (std::exchange(topic_, survey).cluster_id != survey.cluster_id) drop_counters();
+  for (auto& [index, share] : shares_) {
+    // An older survey cannot vouch for what a previous owner has counted since.
+    if (index < std::ssize(survey.end_offsets) && asked_at >= share.placed_at) {
+      share.freshness.note_end(survey.end_offsets[index], asked_at);
+    }
+  }
+  if (reader_) return;
+  reader_.emplace(
+      host_.loop, settings_.kafka, settings_.group, settings_.topic,
+      kafka::Reader::Listener{.on_readable = [this] { read(); },
+                              .on_assigned = [this](const auto& partitions) { assign(partitions); },
+                              .on_revoked =
+                                  [this] {
+                                    assigned_ = false;
+                                    shares_.clear();
+                                  }});
+}
+
+void Consumer::assign(const std::vector<std::int32_t>& partitions) {
+  log::info("Reading {} partition(s) of {}", partitions.size(), settings_.topic);
+  assigned_ = true;
+  dead_letters_failed_ = false;
+  shares_.clear();
+  for (const std::int32_t index : partitions) {
+    shares_[index].renewed_after = conversation_.last_sent();
+  }
+  report();
+}
+
+void Consumer::drop_counters() {
+  bool was_reading = false;
+  for (auto& [index, share] : shares_) {
+    if (!share.counter) continue;
+    share.counter.reset();
+    share.renewed_after = conversation_.last_sent();
+    was_reading = true;
+  }
+  if (was_reading) seek();
+}
+
+void Consumer::seek() {
+  std::map<std::int32_t, std::int64_t> offsets;
+  for (auto& [index, share] : shares_) {
+    if (share.counter) offsets[index] = share.counter->take_cursor();
+  }
+  reader_->read_from(offsets);
+}
+
+void Consumer::read() {
+  if (!reader_ || writing_dead_letters_) return;
+  const bool is_counting = std::ranges::any_of(
+      shares_, [](const auto& entry) { return entry.second.counter.has_value(); });
+  if (is_counting &&
+      conversation_.last_sent() - conversation_.answered() > unanswered_messages_max) {
+    return;
+  }
+  for (int turn = 0; turn < polls_per_turn; ++turn) {
+    const std::span<const kafka::Event> events = reader_->poll();
+    if (events.empty()) {
+      if (report_is_due_ && has_reached_ends()) report();
+      return;
+    }
+    count(events);
+    if (!std::exchange(report_is_due_, true)) {
+      next_report_.after(folding_time_max, [this] { report(); });
+    }
+  }
+  next_read_.after(0ms, [this] { read(); });
+}
+
+void Consumer::count(std::span<const kafka::Event> events) {
+  const WallTime now = read_clocks().wall;
+  bool must_seek = false;
+  while (!events.empty()) {
+    const std::int32_t index = events.front().partition;
+    const std::span run{events.begin(), std::ranges::find_if(events, [index](const auto& event) {
+                          return event.partition != index;
+                        })};
+    events = events.subspan(run.size());
+    const auto share = shares_.find(index);
+    if (share == shares_.end() || !share->second.counter) continue;
+
+    wins::Counter& counter = *share->second.counter;
+    const std::int64_t first_kept = reader_->extent(index).first;
+    for (const kafka::Event& event : run) {
+      event.is_end ? counter.reach_end(event.offset, first_kept)
+                   : counter.take({event.offset, event.time, event.value}, first_kept, now);
+    }
+    must_seek |= counter.must_seek();
+  }
+  if (must_seek) seek();
+}
+
+bool Consumer::has_reached_ends() const {
+  return std::ranges::all_of(shares_, [this](const auto& entry) {
+    const auto& [index, share] = entry;
+    return !share.counter || share.counter->counted_to() >= reader_->extent(index).end;
+  });
+}
+
+void Consumer::report() {
+  if (writing_dead_letters_) return;
+  report_is_due_ = false;
+  next_report_.cancel();
+
+  const SteadyTime now = read_clocks().steady;
+  budget_link::FromConsumer body;
+  std::vector<DeadLetters> dead;
+  for (auto& [index, share] : shares_) {
+    if (!share.counter) {
+      body.unplaced.push_back({topic_.cluster_id, settings_.topic, index});
+      continue;
+    }
+    wins::Cut cut = share.counter->cut();
+    outcomes_.add(cut, now);
+    if (!cut.dead_letters.empty()) {
+      dead.push_back({cut.batch.partition, std::move(cut.dead_letters)});
+    }
+    const auto complete_at = share.freshness.complete_at(share.counter->counted_to());
+    body.reports.push_back({std::move(cut.batch),
+                            static_cast<std::int32_t>(topic_.end_offsets.size()),
+                            share.freshness.end_offset(),
+                            complete_at ? std::optional{now - *complete_at} : std::nullopt});
+  }
+  if (dead.empty()) return send(std::move(body), now);
+
+  writing_dead_letters_ = true;
+  brokers_.write(std::move(dead), [this, body = std::move(body), now](bool written) {
+    writing_dead_letters_ = false;
+    dead_letters_failed_ = !written;
+    if (!written) return drop_counters();
+    send(body, now);
+    read();
+  });
+}
+
+void Consumer::send(budget_link::FromConsumer body, SteadyTime cut_at) {
+  const SteadyTime now = read_clocks().steady;
+  for (budget_link::Report& report : body.reports) {
+    if (report.complete_age) *report.complete_age += now - cut_at;
+  }
+  link_.send(budget_link::encode({conversation_.next_header(now), std::move(body)}));
+  if (!awaiting_answer_since_) awaiting_answer_since_ = now;
+}
+
+void Consumer::receive(std::string_view bytes) {
+  const std::optional<budget_link::Message> message = budget_link::decode(bytes);
+  const auto* body = message ? std::get_if<budget_link::ToConsumer>(&message->body) : nullptr;
+  if (body == nullptr) return link_fault_.failed(budget_link::unreadable_message);
+  link_fault_.recovered();
+
+  const SteadyTime now = read_clocks().steady;
+  awaiting_answer_since_.reset();
+  // Without every price, a bad win could become a dead letter for no reason.
+  if (!conversation_.accept(message->header, now)) return drop_counters();
+  for (const wins::CreativePrice& price : body->prices) prices_.set(price);
+
+  bool placed = false;
+  for (const auto& [partition, position] : body->placements) {
+    const auto found = shares_.find(partition.index);
+    if (found == shares_.end() || conversation_.answered() <= found->second.renewed_after) continue;
+    Share& share = found->second;
+    share.counter.emplace(partition, position, settings_.rules, prices_);
+    share.freshness = {};
+    share.renewed_after = conversation_.last_sent();
+    share.placed_at = now;
+    placed = true;
+  }
+  if (placed) {
+    seek();
+    survey();
+  }
+  read();
+}
+
+}  // namespace crosstalk::consumer
