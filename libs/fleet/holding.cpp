@@ -28,7 +28,7 @@ bool may_bid_whatever_its_prices(const Holding& held, const Wanted* wanted) {
 // What to set while an add is awaited: never a resume, which would run the old targeting.
 std::optional<Money> price_until_add(const std::optional<Quote>& held, const Quote& wanted) {
   if (held && held->is_zero()) return std::nullopt;
-  if (!wanted.is_split()) return wanted.banner;
+  if (!wanted.is_split() && !(held && held->is_split())) return wanted.banner;
   const bool within = held && held->banner <= wanted.banner && held->video <= wanted.video;
   return within ? std::nullopt : std::optional{Money{}};
 }
