@@ -103,6 +103,12 @@ void Keyspace::restore(const Record& record, WallTime now) {
   }
 }
 
+// Unless the calls are inlined first, GCC finds that they have no effect and removes them.
+[[gnu::flatten]] void Keyspace::prefetch(std::span<const std::string_view> keys) const {
+  const std::vector<HashedKey> hashed(keys.begin(), keys.end());
+  for (const HashedKey& key : hashed) shards_[key.shard()].entries.prefetch(key);
+}
+
 void Keyspace::sweep(WallTime now) {
   std::size_t examined = 0;
   for (std::size_t step = 0; step < shard_count && examined < entries_per_sweep; ++step) {

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -27,6 +28,9 @@ class Keyspace {
   bool erase(std::string_view key);
   // Applies a record read from the file.
   void restore(const Record& record, WallTime now);
+
+  // Only a hint. Waiting for memory is most of a look-up's cost, and here those waits overlap.
+  void prefetch(std::span<const std::string_view> keys) const;
 
   // Frees some of what has expired, going on from where the last call ended.
   void sweep(WallTime now);

@@ -21,6 +21,15 @@ constexpr std::size_t prompt_repair_bytes_max = 16 << 10;
 constexpr Duration resend_delay = 250ms;
 constexpr std::int64_t repaired_count_max = 100;
 
+// Without parsing, so it can be wrong.
+std::string_view guess_key(std::string_view body) {
+  constexpr std::string_view mark = R"(key":")";
+  const std::size_t found = body.find(mark);
+  if (found == std::string_view::npos) return {};
+  body.remove_prefix(found + mark.size());
+  return body.substr(0, body.find('"'));
+}
+
 std::int64_t count_of(const Record& counter) { return parse_number(counter.body).value_or(0); }
 
 }  // namespace
@@ -32,7 +41,19 @@ Relay::Relay(RelaySettings settings, Keyspace& keys, const Lease& lease, Outlet&
       outlet_{outlet},
       shield_{lease, settings_.deadman_key} {}
 
-Verdict Relay::receive(std::string_view topic, std::string_view body, const Now& now) {
+void Relay::expect(std::span<const Message> messages) const {
+  std::vector<std::string_view> keys;
+  keys.reserve(messages.size());
+  for (const Message& message : messages) {
+    if (message.topic == protocol::context_topic) keys.push_back(guess_key(message.body));
+  }
+  keys_.prefetch(keys);
+}
+
+Verdict Relay::receive(const Message& message, const Now& now) {
+  const auto& [topic, body, frame_count] = message;
+  // Bidders read frames in pairs, so any other number would put them out of step for good.
+  if (frame_count != 2) return Verdict::bad_frames;
   if (protocol::is_keep_alive(body)) return Verdict::keep_alive;
   if (topic == protocol::context_topic) return receive_operation(body, now);
   if (topic == settings_.commands_topic) return receive_command(body, now);

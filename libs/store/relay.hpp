@@ -3,12 +3,14 @@
 #include <cstdint>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 
 #include "protocol/context.hpp"
 #include "store/keyspace.hpp"
 #include "store/lease.hpp"
+#include "store/message.hpp"
 #include "store/shield.hpp"
 
 namespace crosstalk::store {
@@ -35,7 +37,9 @@ class Relay {
  public:
   Relay(RelaySettings settings, Keyspace& keys, const Lease& lease, Outlet& outlet);
 
-  Verdict receive(std::string_view topic, std::string_view body, const Now& now);
+  // Makes receiving these messages faster, and changes nothing else.
+  void expect(std::span<const Message> messages) const;
+  Verdict receive(const Message& message, const Now& now);
 
   // Call it often, and when the lease changes: it stops bidders while the lease is lapsed.
   void tick(const Now& now);

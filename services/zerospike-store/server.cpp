@@ -4,8 +4,6 @@ namespace crosstalk::store {
 namespace {
 
 constexpr Duration tick_period = 100ms;
-// Per publisher. Beyond it messages wait at the sender, and none is lost here.
-constexpr int incoming_queue_length_max = 1000;
 
 // With links resolved, so that two names for one file share a lock.
 std::filesystem::path real_path(const std::filesystem::path& path) {
@@ -17,7 +15,7 @@ std::filesystem::path real_path(const std::filesystem::path& path) {
 Server::Server(Host& host, const Settings& settings)
     : path_{real_path(settings.file)},
       journal_{host.loop, host.metrics, path_, keys_},
-      lease_keeper_{host, settings.channels.lease_port, with_suffix(path_, ".lease"),
+      lease_keeper_{host, settings.lease_port, with_suffix(path_, ".lease"),
                     [this] { relay_.tick(read_clocks()); }},
       relay_{settings.relay, keys_, lease_keeper_.lease(), *this},
       tally_{host.metrics},
@@ -25,41 +23,31 @@ Server::Server(Host& host, const Settings& settings)
       data_bytes_{host.metrics.gauge("store_data_bytes", "The size of the keys and values held.")},
       writes_not_kept_{host.metrics.counter("store_writes_not_kept_total",
                                             "Writes only relayed, past store.data_max_mb.")},
-      subscribers_{host.loop, zmq::socket_type::pub},
-      publishers_{host.loop, zmq::socket_type::sub, std::bind_front(&Server::receive, this)},
-      snapshots_{host.loop,
-                 host.metrics,
-                 {settings.listen, settings.channels.snapshot_port},
-                 keys_,
+      subscribers_{host.loop, host.metrics, settings.subscribe_address, zmtp::Peer::subscriber},
+      publishers_{host.loop, host.metrics, settings.publish_address, zmtp::Peer::publisher,
+                  std::bind_front(&Server::receive, this)},
+      snapshots_{host.loop, host.metrics, settings.snapshot_address, keys_,
                  [this](std::string_view key) { relay_.resend_soon(key, read_clocks().steady); }},
       ticker_{host.loop} {
-  const Address publish_to{settings.listen, settings.channels.commands.address.port};
-  const Address subscribe_to{settings.listen, settings.channels.responses.address.port};
-  // To everything, always: what is stored must not depend on who else is listening.
-  publishers_.raw().set(zmq::sockopt::subscribe, "");
-  publishers_.raw().set(zmq::sockopt::rcvhwm, incoming_queue_length_max);
-  subscribers_.bind(subscribe_to);
-  publishers_.bind(publish_to);
   ticker_.every(tick_period, [this] { tick(); });
   tick();
-  log::info("Clients publish to {}, subscribe to {} and read snapshots from port {}",
-            publish_to.text(), subscribe_to.text(), settings.channels.snapshot_port);
+  log::info("Clients publish to {}, subscribe to {} and read snapshots from {}",
+            settings.publish_address.text(), settings.subscribe_address.text(),
+            settings.snapshot_address.text());
 }
 
 void Server::publish(std::string_view topic, std::string_view body) {
-  subscribers_.send({topic, body});
+  subscribers_.publish(topic, body);
 }
 
 void Server::persist(std::string_view encoded_record) { journal_.append(encoded_record); }
 
-void Server::receive(std::span<zmq::message_t> frames) {
+void Server::receive(std::span<const Message> messages) {
   const Now now = read_clocks();
-  const std::string_view topic = frames[0].to_string_view();
-  // Bidders read frames in pairs, so any other number would put them out of step for good.
-  const Verdict verdict = frames.size() == 2
-                              ? relay_.receive(topic, frames[1].to_string_view(), now)
-                              : Verdict::bad_frames;
-  tally_.count(verdict, topic, now.steady);
+  relay_.expect(messages);
+  for (const Message& message : messages) {
+    tally_.count(relay_.receive(message, now), message.topic, now.steady);
+  }
 }
 
 void Server::tick() {

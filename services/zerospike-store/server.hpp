@@ -1,7 +1,5 @@
 #pragma once
 
-#include <span>
-
 #include "daemon/daemon.hpp"
 #include "journal.hpp"
 #include "lease_keeper.hpp"
@@ -9,7 +7,7 @@
 #include "snapshot_server.hpp"
 #include "store/relay.hpp"
 #include "tally.hpp"
-#include "zeromq/socket.hpp"
+#include "zmtp_port.hpp"
 
 namespace crosstalk::store {
 
@@ -24,7 +22,7 @@ class Server final : public Service, private Outlet {
  private:
   void publish(std::string_view topic, std::string_view body) override;
   void persist(std::string_view encoded_record) override;
-  void receive(std::span<zmq::message_t> frames);
+  void receive(std::span<const Message> messages);
   void tick();
 
   std::filesystem::path path_;
@@ -37,8 +35,8 @@ class Server final : public Service, private Outlet {
   prometheus::Gauge& data_bytes_;
   prometheus::Counter& writes_not_kept_;
 
-  zeromq::Socket subscribers_;
-  zeromq::Socket publishers_;
+  ZmtpPort subscribers_;
+  ZmtpPort publishers_;
   SnapshotServer snapshots_;
   Timer ticker_;
 };

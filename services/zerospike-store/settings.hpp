@@ -1,17 +1,19 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
-#include <string>
 
+#include "core/address.hpp"
 #include "daemon/config.hpp"
-#include "protocol/channel.hpp"
 #include "store/relay.hpp"
 
 namespace crosstalk::store {
 
 struct Settings {
-  std::string listen;  // For the three ports that take no password.
-  protocol::StoreChannels channels;
+  Address publish_address;
+  Address subscribe_address;
+  Address snapshot_address;
+  std::uint16_t lease_port = 0;
   std::filesystem::path file;
   RelaySettings relay;
 

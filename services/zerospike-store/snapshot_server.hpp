@@ -12,6 +12,7 @@
 namespace crosstalk::store {
 
 // Sends the keyspace to whoever connects, as fast as each reads it.
+// Destroy it only once its loop has stopped.
 class SnapshotServer {
  public:
   // Runs on the loop after a transfer, for each key that was too large for it.
@@ -23,8 +24,8 @@ class SnapshotServer {
   ~SnapshotServer();
 
  private:
-  class Listener;
-  std::shared_ptr<Listener> listener_;
+  class Clients;
+  std::unique_ptr<Clients> clients_;
 };
 
 }  // namespace crosstalk::store
