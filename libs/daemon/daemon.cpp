@@ -2,7 +2,6 @@
 
 #include <csignal>
 #include <cstdio>
-#include <filesystem>
 
 #include "daemon/arguments.hpp"
 #include "daemon/file.hpp"
@@ -12,14 +11,6 @@ namespace crosstalk {
 namespace {
 
 constexpr Duration drain_time_max = 10s;
-
-Config open_config(const std::string& named) {
-  if (named.empty() && !std::filesystem::exists("config.json")) {
-    return Config{"settings", "{}", read_environment()};
-  }
-  const std::string path = named.empty() ? "config.json" : named;
-  return Config{path, read_file(path), read_environment()};
-}
 
 class Daemon {
  public:

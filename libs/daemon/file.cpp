@@ -1,6 +1,7 @@
 #include "daemon/file.hpp"
 
 #include <cerrno>
+#include <filesystem>
 #include <fstream>
 #include <iterator>
 #include <system_error>
@@ -16,6 +17,14 @@ std::string read_file(const std::string& path) {
   } catch (const std::ios::failure&) {
     throw std::system_error{errno, std::generic_category(), "Cannot read " + path};
   }
+}
+
+Config open_config(const std::string& named) {
+  if (named.empty() && !std::filesystem::exists("config.json")) {
+    return Config{"settings", "{}", read_environment()};
+  }
+  const std::string path = named.empty() ? "config.json" : named;
+  return Config{path, read_file(path), read_environment()};
 }
 
 }  // namespace crosstalk

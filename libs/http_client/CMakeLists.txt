@@ -1,0 +1,1 @@
+crosstalk_library(http_client PUBLIC crosstalk::core PRIVATE PkgConfig::curl)

@@ -1,0 +1,153 @@
+#include "http_client/client.hpp"
+
+#include <curl/curl.h>
+#include <fmt/format.h>
+
+#include <array>
+
+#include "core/text.hpp"
+
+namespace crosstalk::http_client {
+namespace {
+
+template <typename Handle>
+using Owned = std::unique_ptr<Handle, void (*)(Handle*)>;
+
+std::string take(char* text) {
+  std::string copy = text == nullptr ? "" : text;
+  curl_free(text);
+  return copy;
+}
+
+struct Location {
+  std::string url;
+  std::string user;
+  std::string password;
+};
+
+Location locate(std::string_view given) {
+  std::string text{trim(given)};
+  if (text.find("://") == std::string::npos) text.insert(0, "http://");
+  const Owned<CURLU> url{curl_url(), curl_url_cleanup};
+  const auto part = [&url](CURLUPart which, unsigned flags = 0) {
+    char* value = nullptr;
+    curl_url_get(url.get(), which, &value, flags);
+    return take(value);
+  };
+  if (curl_url_set(url.get(), CURLUPART_URL, text.c_str(), 0) != CURLUE_OK ||
+      (part(CURLUPART_SCHEME) != "http" && part(CURLUPART_SCHEME) != "https") ||
+      !part(CURLUPART_QUERY).empty() || !part(CURLUPART_FRAGMENT).empty()) {
+    // The text is not quoted, since it can hold a password.
+    throw std::invalid_argument{"The URL must look like http://host:port or https://host:port"};
+  }
+  Location location{.user = part(CURLUPART_USER, CURLU_URLDECODE),
+                    .password = part(CURLUPART_PASSWORD, CURLU_URLDECODE)};
+  curl_url_set(url.get(), CURLUPART_USER, nullptr, 0);
+  curl_url_set(url.get(), CURLUPART_PASSWORD, nullptr, 0);
+  location.url = part(CURLUPART_URL);
+  while (location.url.ends_with('/')) location.url.pop_back();
+  return location;
+}
+
+}  // namespace
+
+struct Client::Transfer {
+  Owned<CURL> handle{curl_easy_init(), curl_easy_cleanup};
+  Owned<curl_slist> headers{nullptr, curl_slist_free_all};
+  std::array<char, CURL_ERROR_SIZE> error{};
+  std::string body;
+  std::size_t body_size_max = 0;
+
+  template <typename Value>
+  void set(CURLoption option, Value value) {
+    const CURLcode code = curl_easy_setopt(handle.get(), option, value);
+    if (code != CURLE_OK) throw Error{fmt::format("libcurl: {}", curl_easy_strerror(code))};
+  }
+
+  void add_header(const std::string& name, const std::string& value) {
+    const std::string line = name + ": " + value;
+    if (line.find_first_of(std::string_view{"\r\n\0", 3}) != std::string::npos) {
+      throw std::invalid_argument{fmt::format("The header {} holds a line break", name)};
+    }
+    headers.reset(curl_slist_append(headers.release(), line.c_str()));
+  }
+
+  static std::size_t receive(char* bytes, std::size_t /*one*/, std::size_t size, void* self) {
+    auto& transfer = *static_cast<Transfer*>(self);
+    if (transfer.body.size() + size > transfer.body_size_max) return 0;
+    transfer.body.append(bytes, size);
+    return size;
+  }
+};
+
+Client::Client(const Settings& settings) : transfer_{std::make_unique<Transfer>()} {
+  Location location = locate(settings.url);
+  url_ = location.url;
+  if (!settings.user.empty() || !settings.password.empty()) {
+    location.user = settings.user;
+    location.password = settings.password;
+  }
+  Transfer& transfer = *transfer_;
+  transfer.body_size_max = settings.body_size_max;
+  transfer.set(CURLOPT_PROXY, "");
+  transfer.set(CURLOPT_FOLLOWLOCATION, 0L);
+  transfer.set(CURLOPT_NOSIGNAL, 1L);
+  transfer.set(CURLOPT_PATH_AS_IS, 1L);
+  transfer.set(CURLOPT_SSL_VERIFYPEER, 1L);
+  transfer.set(CURLOPT_SSL_VERIFYHOST, 2L);
+  transfer.set(CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(settings.connect_timeout.count()));
+  transfer.set(CURLOPT_TIMEOUT_MS, static_cast<long>(settings.timeout.count()));
+  transfer.set(CURLOPT_ERRORBUFFER, transfer.error.data());
+  transfer.set(CURLOPT_WRITEFUNCTION, &Transfer::receive);
+  transfer.set(CURLOPT_WRITEDATA, &transfer);
+  if (!settings.ca_file.empty()) {
+    transfer.set(CURLOPT_CAINFO, settings.ca_file.c_str());
+    transfer.set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
+  }
+  if (!location.user.empty() || !location.password.empty()) {
+    transfer.set(CURLOPT_USERNAME, location.user.c_str());
+    transfer.set(CURLOPT_PASSWORD, location.password.c_str());
+  }
+  if (!settings.bearer_token.empty()) {
+    transfer.add_header("Authorization", "Bearer " + settings.bearer_token);
+  }
+  transfer.add_header("Content-Type", "application/json");
+  transfer.add_header("Expect", "");  // Takes the header away, and with it a second's wait.
+  for (const auto& [name, value] : settings.headers) transfer.add_header(name, value);
+  transfer.set(CURLOPT_HTTPHEADER, transfer.headers.get());
+}
+
+Client::~Client() = default;
+
+Response Client::send(const std::string& method, std::string_view target, std::string_view json) {
+  Transfer& transfer = *transfer_;
+  transfer.body.clear();
+  transfer.error.front() = '\0';
+  transfer.set(CURLOPT_URL, (url_ + std::string{target}).c_str());
+  transfer.set(CURLOPT_HTTPGET, 1L);
+  transfer.set(CURLOPT_NOBODY, method == "HEAD" ? 1L : 0L);
+  transfer.set(CURLOPT_CUSTOMREQUEST, method.c_str());
+  if (!json.empty() || method == "POST") {
+    transfer.set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(json.size()));
+    transfer.set(CURLOPT_COPYPOSTFIELDS, std::string{json}.c_str());
+  }
+  const CURLcode code = curl_easy_perform(transfer.handle.get());
+  if (code == CURLE_WRITE_ERROR) {
+    throw Error{fmt::format("{}: the reply is over {} bytes", url_, transfer.body_size_max)};
+  }
+  if (code != CURLE_OK) {
+    const bool detailed = transfer.error.front() != '\0';
+    throw Error{
+        fmt::format("{}: {}", url_, detailed ? transfer.error.data() : curl_easy_strerror(code))};
+  }
+  long status = 0;
+  curl_easy_getinfo(transfer.handle.get(), CURLINFO_RESPONSE_CODE, &status);
+  return {static_cast<int>(status), std::move(transfer.body)};
+}
+
+std::string escape(std::string_view text) {
+  const std::string copy{text};  // A length of 0 makes libcurl look for the end.
+  return take(curl_easy_escape(nullptr, copy.c_str(), static_cast<int>(copy.size())));
+}
+
+}  // namespace crosstalk::http_client

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "core/time.hpp"
+
+namespace crosstalk::http_client {
+
+struct Settings {
+  std::string url;  // "http[s]://host[:port][/prefix]". Without a scheme it is http.
+  Duration connect_timeout = 5s;
+  Duration timeout = 30s;  // For a whole exchange.
+  std::size_t body_size_max = std::size_t{256} << 20;
+  std::string ca_file;  // Trusted in place of the system's authorities.
+  std::string user;     // Basic, if this or the password is set.
+  std::string password;
+  std::string bearer_token;
+  std::vector<std::pair<std::string, std::string>> headers;
+};
+
+struct Response {
+  int status = 0;
+  std::string body;
+};
+
+// There was no whole reply. The text names the server and the cause, and no secret.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// A blocking client of one server, for one thread at a time, which keeps its connection. It uses
+// no proxy and follows no redirect, so credentials go only where they were meant to.
+class Client {
+ public:
+  // Throws std::invalid_argument for a URL or a header that cannot be sent.
+  explicit Client(const Settings& settings);
+  ~Client();
+
+  // `target` starts with "/" and is already escaped. Any status is a Response.
+  Response send(const std::string& method, std::string_view target, std::string_view json = {});
+  Response get(std::string_view target) { return send("GET", target); }
+  Response post(std::string_view target, std::string_view json) {
+    return send("POST", target, json);
+  }
+
+  // Without credentials or a final "/".
+  const std::string& url() const { return url_; }
+
+ private:
+  struct Transfer;
+  std::unique_ptr<Transfer> transfer_;
+  std::string url_;
+};
+
+// Text as one path segment or query value.
+std::string escape(std::string_view text);
+
+}  // namespace crosstalk::http_client

@@ -1,0 +1,6 @@
+crosstalk_program(crosstalkctl
+  crosstalk::api crosstalk::daemon crosstalk::http_client crosstalk::mysql
+  CLI11::CLI11)
+target_compile_definitions(crosstalkctl PRIVATE CROSSTALK_VERSION="${PROJECT_VERSION}")
+# Compiles in a third of the time, and runs once.
+set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -1,0 +1,18 @@
+#include "commands.hpp"
+
+namespace crosstalk::ctl {
+
+const Commands& all_commands() {
+  static const Commands all = [] {
+    Commands joined;
+    for (const Commands& group : {
+             status_commands(),
+         }) {
+      joined.insert(joined.end(), group.begin(), group.end());
+    }
+    return joined;
+  }();
+  return all;
+}
+
+}  // namespace crosstalk::ctl

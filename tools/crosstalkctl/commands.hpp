@@ -1,0 +1,13 @@
+#pragma once
+
+#include "command.hpp"
+
+namespace crosstalk::ctl {
+
+// Every subcommand, in the order of the help.
+const Commands& all_commands();
+
+// One for each file of subcommands.
+Commands status_commands();
+
+}  // namespace crosstalk::ctl
