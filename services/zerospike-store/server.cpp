@@ -4,6 +4,7 @@ namespace crosstalk::store {
 namespace {
 
 constexpr Duration tick_period = 100ms;
+constexpr std::size_t look_ahead = 16;  // Messages. The processor drops prefetches past about so many.
 
 // With links resolved, so that two names for one file share a lock.
 std::filesystem::path real_path(const std::filesystem::path& path) {
@@ -44,9 +45,13 @@ void Server::persist(std::string_view encoded_record) { journal_.append(encoded_
 
 void Server::receive(std::span<const Message> messages) {
   const Now now = read_clocks();
-  relay_.expect(messages);
-  for (const Message& message : messages) {
+  while (!messages.empty()) {
+    const auto group = messages.first(std::min(messages.size(), look_ahead));
+    relay_.expect(group);
+    for (const Message& message : group) {
     tally_.count(relay_.receive(message, now), message.topic, now.steady);
+    }
+    messages = messages.subspan(group.size());
   }
 }
 

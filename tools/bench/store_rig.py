@@ -1,5 +1,6 @@
 """A store under a load of bid records, for the benchmarks that measure it."""
 
+import mmap
 import socket
 import subprocess
 import time
@@ -10,6 +11,13 @@ from stack.base import HOST
 from stack.daemon import STORE
 
 SYNC_WAIT_S = 1.2  # Both the store and Redis sync each second, and the last sync counts too.
+
+
+def warm_memory() -> None:
+    """A virtual machine pays many times over for pages that it has not used lately, which would
+    make the result depend on what ran before. This frees a gigabyte of used ones."""
+    with mmap.mmap(-1, 1 << 30, flags=mmap.MAP_PRIVATE | mmap.MAP_POPULATE):
+        pass
 
 
 class Load:
@@ -39,6 +47,7 @@ class StoreRig:
     def write(self, count: int) -> float:
         """Returns writes per CPU second. The load checks that each one reaches its subscriber."""
         urls = [f"tcp://{HOST}:{self._deployment.ports[name]}" for name in ("PUBPORT", "SUBPORT")]
+        warm_memory()
         before = cpu_seconds(self.daemon)
         subprocess.run([*self._load.command(self.written, count), *urls], check=True)
         time.sleep(SYNC_WAIT_S)

@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 from bench.harness import Bench, Result, check, cpu_seconds, say
-from bench.store_rig import SYNC_WAIT_S, Load, StoreRig
+from bench.store_rig import SYNC_WAIT_S, Load, StoreRig, warm_memory
 from stack.base import HOST, ROOT, private_folder
 from stack.ports import is_listening
 from stack.process import Process
@@ -55,6 +55,7 @@ def measure_store(bench: Bench, load: Load) -> float:
 def measure_redis(bench: Bench, load: Load) -> float:
     redis = bench.own(Redis(bench.folder / "redis", bench.ports().take()))
     redis.start()
+    warm_memory()
     before = cpu_seconds(redis)
     with subprocess.Popen(load.command(0, WRITES), stdout=subprocess.PIPE) as commands:
         subprocess.check_output([*redis.client, "--pipe"], stdin=commands.stdout)
