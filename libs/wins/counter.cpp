@@ -1,5 +1,6 @@
 #include "wins/counter.hpp"
 
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include <algorithm>
@@ -10,9 +11,16 @@ namespace {
 
 // Never 0. The head of a win holds its request id.
 std::int64_t fingerprint(const Record& record) {
-  const std::string_view head = record.value.substr(0, 128);
+  const std::string_view head = record.value.substr(0, 64);
   const std::uint64_t seed = epoch_ms(record.time) + record.value.size();
   return static_cast<std::int64_t>(XXH3_64bits_withSeed(head.data(), head.size(), seed) | 1);
+}
+
+void prefetch(std::string_view bytes) {
+  constexpr std::size_t cache_line_size = 64;
+  for (std::size_t at = 0; at < bytes.size(); at += cache_line_size) {
+    __builtin_prefetch(&bytes[at], 0, 0);  // Read once, so it need not displace the lines.
+  }
 }
 
 // Transactions and compaction leave holes in the offsets too, but lose no win.
@@ -33,16 +41,33 @@ std::int64_t Counter::take_cursor() {
   return cursor_;
 }
 
-void Counter::take(const Record& record, std::int64_t first_kept, WallTime now) {
+void Counter::take(std::span<const Record> records, std::int64_t first_kept, WallTime now) {
+  // Memory is slow: ask for each record, and for its place in the window, well before its turn.
+  std::array<Notice, 32> notices;
+  while (!records.empty()) {
+    const std::size_t size = std::min(records.size(), notices.size());
+    for (std::size_t index = 0; index < size; ++index) {
+      if (index + 2 < records.size()) prefetch(records[index + 2].value);
+      notices[index] = folder_.read(records[index], now);
+    }
+    for (std::size_t index = 0; index < size; ++index) {
+      take(records[index], notices[index], first_kept, now);
+    }
+    records = records.subspan(size);
+  }
+}
+
+void Counter::take(const Record& record, const Notice& notice, std::int64_t first_kept,
+                   WallTime now) {
   if (must_seek_) return;
   cursor_ = record.offset + 1;
   if (phase_ == Phase::passing_old_records) {
     if (record.time >= WallTime{} && record.time <= position_.latest_time) return;
     resume_at(record.offset, Gap::Cause::rewritten);
   } else if (record.offset < position_.next_offset) {
-    return phase_ == Phase::replaying ? replay(record) : start_replay();
+    return phase_ == Phase::replaying ? replay(record, notice) : start_replay();
   }
-  count(record, first_kept, now);
+  count(record, notice, first_kept, now);
 }
 
 void Counter::reach_end(std::int64_t end_offset, std::int64_t first_kept) {
@@ -87,24 +112,25 @@ void Counter::start_replay() {
   seek(Phase::replaying, window_offset >= 0 ? window_offset : position_.next_offset - 1);
 }
 
-void Counter::replay(const Record& record) {
+void Counter::replay(const Record& record, const Notice& notice) {
   const bool is_last = record.offset + 1 == position_.next_offset;
   if (position_.last_record == 0 || (is_last && fingerprint(record) != position_.last_record)) {
     return seek(Phase::passing_old_records, beginning);
   }
   if (position_.window.offset >= 0 && record.offset >= position_.window.offset) {
-    folder_.recall(record);
+    folder_.recall(notice, record.offset);
   }
   if (is_last) phase_ = Phase::counting;
 }
 
-void Counter::count(const Record& record, std::int64_t first_kept, WallTime now) {
+void Counter::count(const Record& record, const Notice& notice, std::int64_t first_kept,
+                    WallTime now) {
   phase_ = Phase::counting;
   const std::int64_t expected = position_.next_offset;
   if (record.offset > expected && expected >= 0 && has_expired(expected, first_kept)) {
     resume_at(record.offset, Gap::Cause::expired);
   }
-  const Outcome outcome = folder_.add(record, now);
+  const Outcome outcome = folder_.add(notice, record.offset);
   ++cut_.outcomes[static_cast<std::size_t>(outcome)];
   if (is_dead(outcome)) {
     cut_.dead_letters.push_back({outcome, record.offset, std::string{record.value}});

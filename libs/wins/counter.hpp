@@ -1,7 +1,7 @@
 #pragma once
 
 #include <array>
-#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -37,7 +37,7 @@ class Counter {
   std::int64_t take_cursor();
 
   // `first_kept` is the oldest offset that Kafka still has, or negative if that is not known.
-  void take(const Record& record, std::int64_t first_kept, WallTime now);
+  void take(std::span<const Record> records, std::int64_t first_kept, WallTime now);
   void reach_end(std::int64_t end_offset, std::int64_t first_kept);
 
   // Nothing before this offset is left to count. Negative until that is certain.
@@ -56,8 +56,9 @@ class Counter {
 
   void seek(Phase phase, std::int64_t offset);
   void start_replay();
-  void replay(const Record& record);
-  void count(const Record& record, std::int64_t first_kept, WallTime now);
+  void take(const Record& record, const Notice& notice, std::int64_t first_kept, WallTime now);
+  void replay(const Record& record, const Notice& notice);
+  void count(const Record& record, const Notice& notice, std::int64_t first_kept, WallTime now);
   void resume_at(std::int64_t offset, Gap::Cause cause);
   void note_window();
 

@@ -3,7 +3,6 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include <cstring>
 #include <limits>
 
 #include "core/text.hpp"
@@ -19,37 +18,18 @@ bool is_plausible(WallTime time) { return time >= earliest_time && time < latest
 
 std::string_view bounded(std::string_view id) { return id.size() <= id_size_max ? id : other_id; }
 
-// A few fields as one run of bytes that no other fields give.
-class Packed {
- public:
-  Packed& number(std::int64_t value) {
-    std::memcpy(&bytes_[size_], &value, sizeof value);
-    size_ += sizeof value;
-    return *this;
+std::uint64_t hash_of_ids(const Win& win) {
+  std::uint64_t hash = 0;
+  for (const std::string_view id : {win.exchange, win.campaign, win.creative}) {
+    hash = XXH3_64bits_withSeed(id.data(), id.size(), hash);
   }
-  Packed& text(std::string_view value) {
-    if (value.size() > id_size_max) {
-      bytes_[size_++] = id_size_max + 1;
-      const XXH128_hash_t hash = XXH3_128bits(value.data(), value.size());
-      return number(static_cast<std::int64_t>(hash.low64))
-          .number(static_cast<std::int64_t>(hash.high64));
-    }
-    bytes_[size_++] = static_cast<char>(value.size());
-    size_ += value.copy(&bytes_[size_], value.size());
-    return *this;
-  }
-  absl::string_view view() const { return {bytes_.data(), size_}; }
+  return hash;
+}
 
- private:
-  std::array<char, 5 * (id_size_max + 1)> bytes_;
-  std::size_t size_ = 0;
-};
-
-Identity identity_of(const Win& win, std::optional<Money> price) {
-  Packed packed;
-  packed.text(win.exchange).text(win.request).text(win.campaign).text(win.creative);
-  packed.number(price ? price->nanos() : std::numeric_limits<std::int64_t>::min());
-  const XXH128_hash_t hash = XXH3_128bits(packed.view().data(), packed.view().size());
+Identity identity_of(std::string_view request, std::uint64_t ids_hash, std::optional<Money> price) {
+  const std::int64_t nanos = price ? price->nanos() : std::numeric_limits<std::int64_t>::min();
+  const XXH128_hash_t hash = XXH3_128bits_withSeed(
+      request.data(), request.size(), XXH3_64bits_withSeed(&nanos, sizeof nanos, ids_hash));
   return {hash.low64, static_cast<std::uint32_t>(hash.high64)};
 }
 
@@ -69,13 +49,6 @@ std::string_view name_of(Outcome outcome) {
   return names.at(static_cast<std::size_t>(outcome));
 }
 
-// What depends on the records alone, and so comes out the same in a replay.
-struct Folder::Notice {
-  std::optional<Money> price;
-  std::optional<WallTime> time;
-  bool repeat = false;
-};
-
 Folder::Folder(const Rules& rules, const Prices& prices)
     : rules_{rules}, prices_{prices}, window_{rules.repeat_window, rules.repeat_window_size_max} {}
 
@@ -83,42 +56,53 @@ void Folder::reset_window(const WindowStart& start) {
   window_ = {rules_.repeat_window, rules_.repeat_window_size_max, start};
 }
 
-void Folder::recall(const Record& record) {
-  if (const Win* win = parser_.parse(record.value)) read(*win, record);
+[[gnu::flatten]] Notice Folder::read(const Record& record, WallTime now) {
+  const Win* win = parser_.parse(record.value);
+  if (win == nullptr) return {Outcome::malformed};
+  if (win->campaign.empty()) return {Outcome::no_campaign};
+
+  Notice notice{.time = time_of(*win, record)};
+  const std::uint64_t ids_hash = hash_of_ids(*win);
+  const std::optional<Money> price = Money::parse_cpm(win->price);
+  // Without a request id, nothing shows that two wins are one.
+  if (!win->request.empty()) {
+    notice.identity = identity_of(win->request, ids_hash, price);
+    window_.prefetch(*notice.identity);
+  }
+
+  if (price >= Money{} && price <= rules_.price_max) {
+    notice.charge = *price;
+    notice.outcome = price == Money{} ? Outcome::booked_at_zero : Outcome::booked;
+  } else {
+    const std::optional<Money> charge = estimate(*win);
+    notice.charge = charge.value_or(Money{});
+    notice.outcome = charge ? Outcome::estimated : Outcome::no_price;
+  }
+
+  const WallTime time = notice.time.value_or(record.time);
+  const bool is_believed = is_plausible(time) && time <= now + clock_skew_max;
+  notice.line = line_of(*win, ids_hash, is_believed ? time : now);
+  return notice;
 }
 
-Outcome Folder::add(const Record& record, WallTime now) {
-  const Win* win = parser_.parse(record.value);
-  if (win == nullptr) return Outcome::malformed;
-  if (win->campaign.empty()) return Outcome::no_campaign;
-  const Notice notice = read(*win, record);
-  if (notice.repeat) return Outcome::repeat;
-
-  WallTime time = notice.time.value_or(record.time);
-  if (!is_plausible(time) || time > now + clock_skew_max) time = now;
-
-  if (notice.price && *notice.price >= Money{} && *notice.price <= rules_.price_max) {
-    tally_of(*win, time) += {.spend = *notice.price, .wins = 1};
-    return *notice.price == Money{} ? Outcome::booked_at_zero : Outcome::booked;
+Outcome Folder::add(const Notice& notice, std::int64_t offset) {
+  if (recall(notice, offset)) return Outcome::repeat;
+  if (notice.outcome == Outcome::estimated) {
+    lines_[notice.line].tally += {notice.charge, 1, notice.charge, 1};
+  } else if (!is_dead(notice.outcome)) {
+    lines_[notice.line].tally += {notice.charge, 1};
   }
-  const std::optional<Money> charge = estimate(*win);
-  if (!charge) return Outcome::no_price;
-  tally_of(*win, time) += {*charge, 1, *charge, 1};
-  return Outcome::estimated;
+  return notice.outcome;
+}
+
+bool Folder::recall(const Notice& notice, std::int64_t offset) {
+  return notice.identity && window_.repeats(*notice.identity, offset, notice.time);
 }
 
 std::vector<Line> Folder::take_lines() {
-  line_numbers_.clear();
+  lines_by_hash_.clear();
+  std::erase_if(lines_, [](const Line& line) { return line.tally.wins == 0; });
   return std::exchange(lines_, {});
-}
-
-Folder::Notice Folder::read(const Win& win, const Record& record) {
-  Notice notice{Money::parse_cpm(win.price), time_of(win, record)};
-  // Without a request id, nothing shows that two wins are one.
-  if (!win.request.empty() && !win.campaign.empty()) {
-    notice.repeat = window_.repeats(identity_of(win, notice.price), record.offset, notice.time);
-  }
-  return notice;
 }
 
 std::optional<Money> Folder::estimate(const Win& win) const {
@@ -128,22 +112,25 @@ std::optional<Money> Folder::estimate(const Win& win) const {
   return configured > Money{} ? configured : std::nullopt;
 }
 
-Tally& Folder::tally_of(const Win& win, WallTime time) {
+std::size_t Folder::line_of(const Win& win, std::uint64_t ids_hash, WallTime time) {
   const std::string_view campaign = bounded(win.campaign);
   const std::string_view creative = bounded(win.creative);
   const std::string_view exchange = bounded(win.exchange);
   const AdType type = ad_type_named(win.ad_type);
   const WallTime hour = std::chrono::floor<std::chrono::hours>(time);
 
-  Packed key;
-  key.text(campaign).text(creative).text(exchange);
-  key.number(epoch_ms(hour) + static_cast<int>(type));  // An hour's milliseconds are free.
-  const auto [entry, is_new] = line_numbers_.try_emplace(key.view(), lines_.size());
-  if (is_new) {
-    lines_.push_back(
-        {{std::string{campaign}, std::string{creative}, type, std::string{exchange}, hour}});
+  for (std::uint64_t hash = ids_hash + epoch_ms(hour) + static_cast<int>(type);; ++hash) {
+    const auto [entry, is_new] = lines_by_hash_.try_emplace(hash, lines_.size());
+    if (is_new) {
+      lines_.push_back(
+          {{std::string{campaign}, std::string{creative}, type, std::string{exchange}, hour}});
+    }
+    const LineKey& key = lines_[entry->second].key;
+    if (key.hour == hour && key.type == type && key.campaign == campaign &&
+        key.creative == creative && key.exchange == exchange) {
+      return entry->second;
+    }
   }
-  return lines_[entry->second].tally;
 }
 
 }  // namespace crosstalk::wins

@@ -46,6 +46,16 @@ constexpr std::size_t outcome_count = static_cast<std::size_t>(Outcome::no_price
 std::string_view name_of(Outcome outcome);
 constexpr bool is_dead(Outcome outcome) { return outcome >= Outcome::malformed; }
 
+// A record that has been read, but is not yet known to be new.
+struct Notice {
+  Outcome outcome = Outcome::malformed;  // Unless it is a repeat.
+  Money charge;
+  std::size_t line = 0;
+  // These depend on the record alone, and so come out the same in a replay.
+  std::optional<Identity> identity;
+  std::optional<WallTime> time;
+};
+
 // Sums one partition's records into lines, without the repeats.
 class Folder {
  public:
@@ -56,24 +66,24 @@ class Folder {
   void reset_window(const WindowStart& start);
   WindowStart window_start() const { return window_.start(); }
 
-  // For a record that is already counted: it only makes a later one a repeat.
-  void recall(const Record& record);
-  Outcome add(const Record& record, WallTime now);
+  // It is quickest to read several records before adding them. A notice is good until take_lines().
+  Notice read(const Record& record, WallTime now);
+  Outcome add(const Notice& notice, std::int64_t offset);
+  // For a record that is already counted: it only makes a later one a repeat. Says if it is one.
+  bool recall(const Notice& notice, std::int64_t offset);
 
   std::vector<Line> take_lines();
 
  private:
-  struct Notice;
-  Notice read(const Win& win, const Record& record);
   std::optional<Money> estimate(const Win& win) const;
-  Tally& tally_of(const Win& win, WallTime time);
+  std::size_t line_of(const Win& win, std::uint64_t ids_hash, WallTime time);
 
   Rules rules_;
   const Prices& prices_;
   Parser parser_;
   RepeatWindow window_;
   std::vector<Line> lines_;
-  absl::flat_hash_map<std::string, std::size_t> line_numbers_;
+  absl::flat_hash_map<std::uint64_t, std::size_t> lines_by_hash_;
 };
 
 }  // namespace crosstalk::wins

@@ -13,32 +13,40 @@ namespace {
 namespace json = simdjson::ondemand;
 
 // `key` points just past a key's opening quote, in padded text.
+template <std::size_t size>
+bool is(const char* key, const char (&name)[size]) {
+  return std::memcmp(key, name, size - 1) == 0 && key[size - 1] == '"';
+}
+
 std::string_view* member_named(const char* key, Win& win) {
-  const auto is = [key](std::string_view name_and_quote) {
-    return std::memcmp(key, name_and_quote.data(), name_and_quote.size()) == 0;
-  };
-  if (is("hash\"")) return &win.request;
-  if (is("adId\"")) return &win.campaign;
-  if (is("cridId\"")) return &win.creative;
-  if (is("pubId\"")) return &win.exchange;
-  if (is("adtype\"")) return &win.ad_type;
-  if (is("price\"")) return &win.price;
-  if (is("cost\"")) return &win.cost;
-  if (is("timestamp\"")) return &win.timestamp;
-  return nullptr;
+  switch (key[0]) {
+    case 'a':
+      return is(key, "adId") ? &win.campaign : is(key, "adtype") ? &win.ad_type : nullptr;
+    case 'c':
+      return is(key, "cridId") ? &win.creative : is(key, "cost") ? &win.cost : nullptr;
+    case 'h':
+      return is(key, "hash") ? &win.request : nullptr;
+    case 'p':
+      return is(key, "pubId") ? &win.exchange : is(key, "price") ? &win.price : nullptr;
+    case 't':
+      return is(key, "timestamp") ? &win.timestamp : nullptr;
+    default:
+      return nullptr;
+  }
 }
 
 // A string's text or a number's digits, so that no price passes through a double.
-std::string_view text_of(json::value value) {
+std::string_view text_of(json::value& value) {
   const std::string_view token = value.raw_json_token();
   if (!token.starts_with('"')) {
     return value.type().value_unsafe() == json::json_type::number ? trim(token) : "";
   }
-  const std::string_view inside = token.substr(1, token.size() - 2);
-  const auto is_plain = [](char c) { return c > ' ' && c != '\\' && c != '"'; };
-  if (std::all_of(inside.begin(), inside.end(), is_plain)) return inside;
+  // Nearly every string needs neither unescaping nor trimming.
+  const std::string_view inside{token.data() + 1, token.size() - 2};
+  const bool is_plain = token.back() == '"' && token[1] > ' ' && token[inside.size()] > ' ' &&
+                        inside.find('\\') == std::string_view::npos;
   std::string_view unescaped;
-  return value.get(unescaped) == simdjson::SUCCESS ? trim(unescaped) : inside;
+  return !is_plain && value.get(unescaped) == simdjson::SUCCESS ? trim(unescaped) : inside;
 }
 
 }  // namespace
@@ -52,7 +60,7 @@ struct Parser::State {
 Parser::Parser() : state_{std::make_unique<State>()} {}
 Parser::~Parser() = default;
 
-const Win* Parser::parse(std::string_view record) {
+[[gnu::flatten]] const Win* Parser::parse(std::string_view record) {
   auto& [parser, padded, win] = *state_;
   const std::size_t padded_size = record.size() + simdjson::SIMDJSON_PADDING;
   if (padded.size() < padded_size) padded.resize(padded_size);

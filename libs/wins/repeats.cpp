@@ -21,7 +21,8 @@ RepeatWindow::RepeatWindow(Duration length, std::size_t size_max, const WindowSt
       size_max_{size_max},
       resumed_offset_{start.offset},
       clock_{start.clock},
-      doubts_{start.doubts} {}
+      doubts_{start.doubts},
+      buckets_(buckets_min) {}
 
 bool RepeatWindow::repeats(Identity identity, std::int64_t offset, std::optional<WallTime> time) {
   if (time && offset != resumed_offset_) advance_clock(*time);
@@ -30,15 +31,15 @@ bool RepeatWindow::repeats(Identity identity, std::int64_t offset, std::optional
     entries_.pop_front();
     ++first_serial_;
   }
-  if (entries_.size() * 2 >= buckets_.size() || first_serial_ > serial_max) rebuild_buckets();
+  const std::size_t size = entries_.size();
+  if (size >= buckets_.size() || first_serial_ > serial_max) rebuild_buckets();
 
-  const auto serial = static_cast<std::uint32_t>(first_serial_ + entries_.size());
-  std::uint32_t earlier = std::exchange(buckets_[identity.low & (buckets_.size() - 1)], serial);
-  entries_.push_back({identity.low, identity.high, earlier, offset, epoch_ms(clock_), doubts_});
-  while (earlier >= first_serial_) {
-    const Entry& entry = entries_[earlier - first_serial_];
+  entries_.push_back({identity.low, identity.high, 0, offset, epoch_ms(clock_), doubts_});
+  if (!link(entries_.back(), static_cast<std::uint32_t>(first_serial_ + size))) return false;
+  for (std::uint32_t serial = entries_.back().earlier; serial >= first_serial_;) {
+    const Entry& entry = entries_[serial - first_serial_];
     if (entry.low == identity.low && entry.high == identity.high) return true;
-    earlier = entry.earlier;
+    serial = entry.earlier;
   }
   return false;
 }
@@ -56,12 +57,20 @@ void RepeatWindow::advance_clock(WallTime time) {
   clock_ = std::max(clock_, time);
 }
 
+bool RepeatWindow::link(Entry& entry, std::uint32_t serial) {
+  Bucket& bucket = buckets_[bucket_of(entry.low)];
+  const std::uint32_t held = bucket.newest >= first_serial_ ? bucket.marks : 0;
+  const std::uint32_t marks = 1U << (entry.high & 31) | 1U << (entry.high >> 27);
+  entry.earlier = bucket.newest;
+  bucket = {serial, held | marks};
+  return (held & marks) == marks;
+}
+
 void RepeatWindow::rebuild_buckets() {
-  buckets_.assign(std::max(buckets_min, std::bit_ceil(entries_.size() * 8)), 0);
+  const std::size_t room = std::min(entries_.size() * 8, size_max_);
+  buckets_.assign(std::max(buckets_min, std::bit_ceil(room)), {});
   std::uint32_t serial = first_serial_ = 1;
-  for (Entry& entry : entries_) {
-    entry.earlier = std::exchange(buckets_[entry.low & (buckets_.size() - 1)], serial++);
-  }
+  for (Entry& entry : entries_) link(entry, serial++);
 }
 
 }  // namespace crosstalk::wins

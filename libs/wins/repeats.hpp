@@ -24,6 +24,9 @@ class RepeatWindow {
   // Whether an earlier win in the window has this identity. Without a `time` the clock stands.
   bool repeats(Identity identity, std::int64_t offset, std::optional<WallTime> time);
 
+  // Makes a later repeats() quicker: the table is far larger than the processor's caches.
+  void prefetch(Identity identity) const { __builtin_prefetch(&buckets_[bucket_of(identity.low)]); }
+
   WindowStart start() const;
 
  private:
@@ -38,7 +41,15 @@ class RepeatWindow {
     std::int64_t doubts : 8;
   };
 
+  struct Bucket {
+    std::uint32_t newest = 0;  // A serial number.
+    std::uint32_t marks = 0;   // A Bloom filter of the chain, which spares most walks along it.
+  };
+
   void advance_clock(WallTime time);
+  std::size_t bucket_of(std::uint64_t low) const { return low & (buckets_.size() - 1); }
+  // Puts the entry at the head of its chain. False if no other there can be the same.
+  bool link(Entry& entry, std::uint32_t serial);
   void rebuild_buckets();
 
   Duration length_;
@@ -48,7 +59,7 @@ class RepeatWindow {
   std::int32_t doubts_;
   std::deque<Entry> entries_;
   std::uint32_t first_serial_ = 1;
-  std::vector<std::uint32_t> buckets_;  // The serial number of each one's newest entry, or 0.
+  std::vector<Bucket> buckets_;
 };
 
 }  // namespace crosstalk::wins

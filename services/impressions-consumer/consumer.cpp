@@ -5,8 +5,12 @@
 namespace crosstalk::consumer {
 namespace {
 
-// A batch leaves as soon as the partitions are drained. A backlog is folded for this long.
-constexpr Duration folding_time_max = 20ms;
+// A batch leaves as soon as the fetched records are counted, unless many more wait in Kafka. Such a
+// backlog is folded for longer, up to a size that the link can carry.
+constexpr std::int64_t backlog_records_min = 2'000;
+constexpr Duration folding_time_max = 200ms;
+constexpr std::size_t folded_records_max = 200'000;
+
 constexpr int polls_per_turn = 16;  // Then the loop's other work gets a turn.
 constexpr std::int64_t unanswered_messages_max = 32;
 constexpr Duration answer_patience = 3s;
@@ -116,14 +120,14 @@ void Consumer::read() {
   for (int turn = 0; turn < polls_per_turn; ++turn) {
     const std::span<const kafka::Event> events = reader_->poll();
     if (events.empty()) {
-      if (report_is_due_ && has_reached_ends()) report();
+      if (unreported_ > 0 && !has_backlog()) report();
       return;
     }
     count(events);
-    if (!std::exchange(report_is_due_, true)) {
-      next_report_.after(folding_time_max, [this] { report(); });
-    }
+    if (unreported_ == 0) next_report_.after(folding_time_max, [this] { report(); });
+    unreported_ += events.size();
   }
+  if (unreported_ >= folded_records_max) report();
   next_read_.after(0ms, [this] { read(); });
 }
 
@@ -141,25 +145,33 @@ void Consumer::count(std::span<const kafka::Event> events) {
 
     wins::Counter& counter = *share->second.counter;
     const std::int64_t first_kept = reader_->extent(index).first;
+    std::vector<wins::Record> records;
+    records.reserve(run.size());
     for (const kafka::Event& event : run) {
-      event.is_end ? counter.reach_end(event.offset, first_kept)
-                   : counter.take({event.offset, event.time, event.value}, first_kept, now);
+      if (event.is_end) {
+        counter.take(std::exchange(records, {}), first_kept, now);
+        counter.reach_end(event.offset, first_kept);
+      } else {
+        records.push_back({event.offset, event.time, event.value});
+      }
     }
+    counter.take(records, first_kept, now);
     must_seek |= counter.must_seek();
   }
   if (must_seek) seek();
 }
 
-bool Consumer::has_reached_ends() const {
-  return std::ranges::all_of(shares_, [this](const auto& entry) {
+bool Consumer::has_backlog() const {
+  return std::ranges::any_of(shares_, [this](const auto& entry) {
     const auto& [index, share] = entry;
-    return !share.counter || share.counter->counted_to() >= reader_->extent(index).end;
+    const std::int64_t counted_to = share.counter ? share.counter->counted_to() : -1;
+    return counted_to >= 0 && reader_->extent(index).end - counted_to >= backlog_records_min;
   });
 }
 
 void Consumer::report() {
   if (writing_dead_letters_) return;
-  report_is_due_ = false;
+  unreported_ = 0;
   next_report_.cancel();
 
   const SteadyTime now = read_clocks().steady;

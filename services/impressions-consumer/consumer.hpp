@@ -41,7 +41,7 @@ class Consumer : public Service {
 
   void read();
   void count(std::span<const kafka::Event> events);
-  bool has_reached_ends() const;
+  bool has_backlog() const;
 
   void report();
   void send(budget_link::FromConsumer body, SteadyTime cut_at);
@@ -57,7 +57,7 @@ class Consumer : public Service {
   bool kafka_answers_ = false;
   bool assigned_ = false;
   std::map<std::int32_t, Share> shares_;
-  bool report_is_due_ = false;
+  std::size_t unreported_ = 0;  // Events.
   bool writing_dead_letters_ = false;
   bool dead_letters_failed_ = false;
 
