@@ -1,0 +1,1 @@
+crosstalk_test(budget_link crosstalk::budget_link)

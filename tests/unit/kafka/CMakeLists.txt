@@ -1,0 +1,1 @@
+crosstalk_test(kafka crosstalk::kafka)

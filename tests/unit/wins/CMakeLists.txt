@@ -1,0 +1,1 @@
+crosstalk_test(wins crosstalk::wins)
