@@ -1,0 +1,1 @@
+crosstalk_program(bare-reader fmt::fmt PkgConfig::rdkafka)
