@@ -5,7 +5,6 @@ import csv
 import gzip
 import json
 import random
-import time
 from collections import Counter
 from decimal import Decimal
 
@@ -14,6 +13,7 @@ import pytest
 from confluent_kafka import Producer, TopicPartition
 from confluent_kafka.admin import AdminClient
 
+from commit_cutter import CommitCutter
 from support import CONSUMER, CONTROLLER, cases, wait_until, win
 
 SUMS = ["hourly", "daily", "monthly", "total", "by_exchange"]
@@ -204,6 +204,19 @@ def test_wins_are_booked_while_mysql_is_away_and_stored_when_it_returns(world, r
     world.mariadb.start()
     wait_stored(world, 11)
     assert spend(world) == nanos(21)
+
+
+def test_a_commit_whose_answer_is_lost_is_not_made_twice(world):
+    with CommitCutter(world.mariadb.port) as cutter:
+        login = world.database.jdbc.replace(f":{world.mariadb.port}/", f":{cutter.port}/")
+        world.start(CONTROLLER, CONSUMER, settings={"mysql.login": login})
+        world.produce_wins([win(1, 1, 1)])
+        wait_until(lambda: world[CONTROLLER].metric("crosstalk_ledger_failures_total") == 1)
+        assert spend(world) == nanos(1)
+        world.produce_wins([win(1, 1, 2)])
+        wait_stored(world, 2)
+        assert spend(world) == nanos(3)
+        assert world[CONTROLLER].metric("crosstalk_batches_total", result="refused") == 0
 
 
 def test_a_controller_that_wakes_after_another_took_over_stores_nothing(world):

@@ -1,0 +1,37 @@
+"""A relay to MariaDB that hangs up once, just before the answer to a commit of spend."""
+
+import select
+import socket
+import socketserver
+import threading
+
+from stack.base import HOST
+
+
+class CommitCutter(socketserver.ThreadingTCPServer):
+    daemon_threads = True
+
+    def __init__(self, mariadb_port):
+        super().__init__((HOST, 0), None)
+        self.port = self.server_address[1]
+        self._mariadb_port = mariadb_port
+        self._has_cut = False
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+    def finish_request(self, client, _):
+        holds_spend = False
+        with socket.create_connection((HOST, self._mariadb_port)) as server:
+            while True:
+                source = select.select([client, server], [], [])[0][0]
+                if not (data := source.recv(1 << 16)):
+                    return
+                (server if source is client else client).sendall(data)
+                holds_spend |= b"INSERT INTO crosstalk_spend" in data
+                if holds_spend and data.endswith(b"COMMIT") and not self._has_cut:
+                    self._has_cut = True
+                    server.recv(1 << 16)
+                    return
