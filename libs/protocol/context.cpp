@@ -96,7 +96,7 @@ std::optional<Operation> OperationReader::read(std::string_view body) {
   std::optional<std::int64_t> expire = no_deadline;
   for (const auto [name, value] : members) {  // Of repeated members the last counts, as in Java.
     if (name == "payload") {
-      payload = value.is_null() ? std::nullopt : std::optional{value};
+      payload = value;
     } else if (name == "origin") {
       origin = as_text(value);
     } else if (name == "expire") {
@@ -112,8 +112,7 @@ std::optional<Operation> OperationReader::read(std::string_view body) {
   Operation operation{.origin = *origin, .command = *command, .key = *key};
   if (command == Action::del || (command == Action::incr && expire == no_deadline))
     return operation;
-  // A bidder's cache throws on a null value, and on a new key with no deadline.
-  if (*expire <= 0 || (command != Action::incr && !payload)) return std::nullopt;
+  if (*expire <= 0) return std::nullopt;  // A bidder's cache throws on a new key with no deadline.
   operation.expire = from_epoch_ms(*expire);
   return operation;
 }

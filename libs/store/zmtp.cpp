@@ -125,7 +125,7 @@ std::size_t Session::read_version(std::string_view input, std::string& output) {
   } else {
     output += minor_version_and_mechanism;
     output.append(greeting_rest_size - minor_version_and_mechanism.size(), '\0');
-    append_frame(output, command_flag, ready_as(peer_ == Peer::publisher ? "SUB" : "PUB"));
+
     stage_ = Stage::greeting;
   }
   return signature_and_version.size();
@@ -166,6 +166,8 @@ std::size_t Session::read_ready(std::string_view input, std::string& output) {
     const std::string_view value = take_field(properties, 4);
     if (equal_ignoring_case(name, socket_type_property)) socket_type = value;
   }
+  // Only now: a peer of the wrong type that saw ours first would hang up before we could log it.
+  append_frame(output, command_flag, ready_as(peer_ == Peer::publisher ? "SUB" : "PUB"));
   establish(socket_type.substr(socket_type.starts_with('X') ? 1 : 0), output);
   return input.size() - rest.size();
 }

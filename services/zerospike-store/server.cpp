@@ -1,10 +1,13 @@
 #include "server.hpp"
 
+#include <algorithm>
+
 namespace crosstalk::store {
 namespace {
 
 constexpr Duration tick_period = 100ms;
-constexpr std::size_t look_ahead = 16;  // Messages. The processor drops prefetches past about so many.
+constexpr std::size_t look_ahead =
+    16;  // Messages. The processor drops prefetches past about so many.
 
 // With links resolved, so that two names for one file share a lock.
 std::filesystem::path real_path(const std::filesystem::path& path) {
@@ -49,7 +52,7 @@ void Server::receive(std::span<const Message> messages) {
     const auto group = messages.first(std::min(messages.size(), look_ahead));
     relay_.expect(group);
     for (const Message& message : group) {
-    tally_.count(relay_.receive(message, now), message.topic, now.steady);
+      tally_.count(relay_.receive(message, now), message.topic, now.steady);
     }
     messages = messages.subspan(group.size());
   }

@@ -56,10 +56,10 @@ class StoreClient:
         self._sockets = []
         self.connect()
 
-    def open(self, kind, port):
+    def open(self, kind, port, **options):
         opened = self.context.socket(kind)
-        opened.hwm = 0
-        opened.rcvtimeo = PATIENCE_MS
+        for name, value in ({"hwm": 0, "rcvtimeo": PATIENCE_MS} | options).items():
+            setattr(opened, name, value)
         opened.connect(f"tcp://{HOST}:{self.ports[port]}")
         self._sockets.append(opened)
         return opened

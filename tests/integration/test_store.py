@@ -192,7 +192,7 @@ def test_fault_5_messages_that_would_end_a_listener_are_withheld(world, client):
         "bad_command": [("commands", json.dumps(json.loads(good))), ("commands", '{"cmd":2}')],
         "bad_operation": [
             ("context", '{"command":"del","key":"a"}'),
-            ("context", operation("set", "a", None)),
+            ("context", operation("set", "a", 1, expire=-1)),
             ("context", operation("set", "a", 1, expire="soon")),
         ],
     }
@@ -223,6 +223,26 @@ def test_fault_6_concurrent_increments_all_count(client):
     client.write(start, *(operation("incr", "capped_1", 2, origin=o, expire=-1) for o in "abc"))
     counter = client.snapshot()["capped_1"]
     assert (counter["payload"], counter["expire"]) == (4, json.loads(start)["expire"])
+
+
+def test_a_stalled_subscriber_misses_messages_and_holds_up_nobody(world, client):
+    stalled = client.open(zmq.SUB, "SUBPORT", rcvhwm=1)
+    stalled.subscribe("freq")
+    wait_until(lambda: client.relayed(("freqgov", "")) and stalled.poll(20))
+    large = ("freqgov", "x" * 4_000_000)
+    while world[STORE].metric("crosstalk_store_messages_missed_total") == 0:
+        assert client.relayed(large) == [large]
+    assert client.obeyed(command(STOP_BIDDER))
+
+
+def test_a_client_with_its_ports_swapped_is_named_in_the_log(world, client):
+    client.open(zmq.SUB, "PUBPORT")
+    wait_until(lambda: "ports swapped" in world[STORE].log())
+
+
+def test_a_client_that_sends_heartbeats_stays_connected(client):
+    beating = client.open(zmq.SUB, "SUBPORT", heartbeat_ivl=20, heartbeat_timeout=1000)
+    assert not beating.get_monitor_socket(zmq.EVENT_DISCONNECTED).poll(1500)
 
 
 def test_a_clean_stop_loses_nothing(world, client):

@@ -1,0 +1,1 @@
+crosstalk_test(store crosstalk::store nlohmann_json::nlohmann_json)
