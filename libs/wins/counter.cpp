@@ -16,13 +16,6 @@ std::int64_t fingerprint(const Record& record) {
   return static_cast<std::int64_t>(XXH3_64bits_withSeed(head.data(), head.size(), seed) | 1);
 }
 
-void prefetch(std::string_view bytes) {
-  constexpr std::size_t cache_line_size = 64;
-  for (std::size_t at = 0; at < bytes.size(); at += cache_line_size) {
-    __builtin_prefetch(&bytes[at], 0, 0);  // Read once, so it need not displace the lines.
-  }
-}
-
 // Transactions and compaction leave holes in the offsets too, but lose no win.
 bool has_expired(std::int64_t offset, std::int64_t first_kept) {
   return first_kept < 0 || first_kept > offset;
@@ -42,18 +35,11 @@ std::int64_t Counter::take_cursor() {
 }
 
 void Counter::take(std::span<const Record> records, std::int64_t first_kept, WallTime now) {
-  // Memory is slow: ask for each record, and for its place in the window, well before its turn.
-  std::array<Notice, 32> notices;
   while (!records.empty()) {
-    const std::size_t size = std::min(records.size(), notices.size());
-    for (std::size_t index = 0; index < size; ++index) {
-      if (index + 2 < records.size()) prefetch(records[index + 2].value);
-      notices[index] = folder_.read(records[index], now);
+    for (const Notice& notice : folder_.read(records, now)) {
+      take(records.front(), notice, first_kept, now);
+      records = records.subspan(1);
     }
-    for (std::size_t index = 0; index < size; ++index) {
-      take(records[index], notices[index], first_kept, now);
-    }
-    records = records.subspan(size);
   }
 }
 
@@ -118,7 +104,7 @@ void Counter::replay(const Record& record, const Notice& notice) {
     return seek(Phase::passing_old_records, beginning);
   }
   if (position_.window.offset >= 0 && record.offset >= position_.window.offset) {
-    folder_.recall(notice, record.offset);
+    folder_.recall(record, notice);
   }
   if (is_last) phase_ = Phase::counting;
 }
@@ -130,7 +116,7 @@ void Counter::count(const Record& record, const Notice& notice, std::int64_t fir
   if (record.offset > expected && expected >= 0 && has_expired(expected, first_kept)) {
     resume_at(record.offset, Gap::Cause::expired);
   }
-  const Outcome outcome = folder_.add(notice, record.offset);
+  const Outcome outcome = folder_.add(record, notice);
   ++cut_.outcomes[static_cast<std::size_t>(outcome)];
   if (is_dead(outcome)) {
     cut_.dead_letters.push_back({outcome, record.offset, std::string{record.value}});

@@ -3,6 +3,8 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <algorithm>
+#include <bit>
 #include <limits>
 
 #include "core/text.hpp"
@@ -16,14 +18,22 @@ constexpr WallTime latest_time = from_epoch_ms(10'000'000'000'000);
 
 bool is_plausible(WallTime time) { return time >= earliest_time && time < latest_time; }
 
-std::string_view bounded(std::string_view id) { return id.size() <= id_size_max ? id : other_id; }
+std::string bounded(std::string_view id) {
+  return std::string{id.size() <= id_size_max ? id : other_id};
+}
 
-std::uint64_t hash_of_ids(const Win& win) {
-  std::uint64_t hash = 0;
+void prefetch(std::string_view bytes) {
+  constexpr std::size_t cache_line_size = 64;
+  for (std::size_t at = 0; at < bytes.size(); at += cache_line_size) __builtin_prefetch(&bytes[at]);
+}
+
+LineId hash_of_ids(const Win& win) {
+  LineId both;
   for (const std::string_view id : {win.exchange, win.campaign, win.creative}) {
-    hash = XXH3_64bits_withSeed(id.data(), id.size(), hash);
+    const XXH128_hash_t hash = XXH3_128bits_withSeed(id.data(), id.size(), both.first);
+    both = {hash.low64, std::rotl(both.second, 1) ^ hash.high64};
   }
-  return hash;
+  return both;
 }
 
 Identity identity_of(std::string_view request, std::uint64_t ids_hash, std::optional<Money> price) {
@@ -56,19 +66,40 @@ void Folder::reset_window(const WindowStart& start) {
   window_ = {rules_.repeat_window, rules_.repeat_window_size_max, start};
 }
 
-[[gnu::flatten]] Notice Folder::read(const Record& record, WallTime now) {
-  const Win* win = parser_.parse(record.value);
-  if (win == nullptr) return {Outcome::malformed};
-  if (win->campaign.empty()) return {Outcome::no_campaign};
+// Memory is slow, so each record and its places in the tables are asked for before their turn.
+std::span<const Notice> Folder::read(std::span<const Record> records, WallTime now) {
+  const std::span notices{notices_.data(), std::min(records.size(), notices_.size())};
+  for (std::size_t index = 0; index < notices.size(); ++index) {
+    if (index + 2 < records.size()) prefetch(records[index + 2].value);
+    read(records[index], now, notices[index]);
+  }
+  for (const Notice& notice : notices) {  // In a loop of their own, the waits overlap.
+    if (notice.identity) window_.prefetch(*notice.identity);
+    tallies_.prefetch(notice.line);
+  }
+  return notices;
+}
 
-  Notice notice{.time = time_of(*win, record)};
-  const std::uint64_t ids_hash = hash_of_ids(*win);
+[[gnu::flatten]] void Folder::read(const Record& record, WallTime now, Notice& notice) {
+  const Win* win = parser_.parse(record.value);
+  notice.identity.reset();
+  if (win == nullptr || win->campaign.empty()) {
+    notice.outcome = win == nullptr ? Outcome::malformed : Outcome::no_campaign;
+    return;
+  }
+
+  notice.time = time_of(*win, record);
+  const WallTime time = notice.time.value_or(record.time);
+  const bool is_believed = is_plausible(time) && time <= now + clock_skew_max;
+  notice.hour = std::chrono::floor<std::chrono::hours>(is_believed ? time : now);
+
+  const LineId ids = hash_of_ids(*win);
+  const auto type = static_cast<std::uint64_t>(ad_type_named(win->ad_type));
+  notice.line = {ids.first + epoch_ms(notice.hour), ids.second + type};
+
   const std::optional<Money> price = Money::parse_cpm(win->price);
   // Without a request id, nothing shows that two wins are one.
-  if (!win->request.empty()) {
-    notice.identity = identity_of(win->request, ids_hash, price);
-    window_.prefetch(*notice.identity);
-  }
+  if (!win->request.empty()) notice.identity = identity_of(win->request, ids.first, price);
 
   if (price >= Money{} && price <= rules_.price_max) {
     notice.charge = *price;
@@ -78,31 +109,29 @@ void Folder::reset_window(const WindowStart& start) {
     notice.charge = charge.value_or(Money{});
     notice.outcome = charge ? Outcome::estimated : Outcome::no_price;
   }
-
-  const WallTime time = notice.time.value_or(record.time);
-  const bool is_believed = is_plausible(time) && time <= now + clock_skew_max;
-  notice.line = line_of(*win, ids_hash, is_believed ? time : now);
-  return notice;
 }
 
-Outcome Folder::add(const Notice& notice, std::int64_t offset) {
-  if (recall(notice, offset)) return Outcome::repeat;
+Outcome Folder::add(const Record& record, const Notice& notice) {
+  if (recall(record, notice)) return Outcome::repeat;
   if (notice.outcome == Outcome::estimated) {
-    lines_[notice.line].tally += {notice.charge, 1, notice.charge, 1};
+    tally_of(record, notice) += {notice.charge, 1, notice.charge, 1};
   } else if (!is_dead(notice.outcome)) {
-    lines_[notice.line].tally += {notice.charge, 1};
+    tally_of(record, notice) += {notice.charge, 1};
   }
   return notice.outcome;
 }
 
-bool Folder::recall(const Notice& notice, std::int64_t offset) {
-  return notice.identity && window_.repeats(*notice.identity, offset, notice.time);
+bool Folder::recall(const Record& record, const Notice& notice) {
+  return notice.identity && window_.repeats(*notice.identity, record.offset, notice.time);
 }
 
 std::vector<Line> Folder::take_lines() {
-  lines_by_hash_.clear();
-  std::erase_if(lines_, [](const Line& line) { return line.tally.wins == 0; });
-  return std::exchange(lines_, {});
+  std::vector<Line> lines;
+  lines.reserve(keys_.size());
+  for (auto& [id, key] : std::exchange(keys_, {}))
+    lines.push_back({std::move(key), tallies_.at(id)});
+  tallies_.clear();
+  return lines;
 }
 
 std::optional<Money> Folder::estimate(const Win& win) const {
@@ -112,25 +141,16 @@ std::optional<Money> Folder::estimate(const Win& win) const {
   return configured > Money{} ? configured : std::nullopt;
 }
 
-std::size_t Folder::line_of(const Win& win, std::uint64_t ids_hash, WallTime time) {
-  const std::string_view campaign = bounded(win.campaign);
-  const std::string_view creative = bounded(win.creative);
-  const std::string_view exchange = bounded(win.exchange);
-  const AdType type = ad_type_named(win.ad_type);
-  const WallTime hour = std::chrono::floor<std::chrono::hours>(time);
-
-  for (std::uint64_t hash = ids_hash + epoch_ms(hour) + static_cast<int>(type);; ++hash) {
-    const auto [entry, is_new] = lines_by_hash_.try_emplace(hash, lines_.size());
-    if (is_new) {
-      lines_.push_back(
-          {{std::string{campaign}, std::string{creative}, type, std::string{exchange}, hour}});
-    }
-    const LineKey& key = lines_[entry->second].key;
-    if (key.hour == hour && key.type == type && key.campaign == campaign &&
-        key.creative == creative && key.exchange == exchange) {
-      return entry->second;
-    }
+Tally& Folder::tally_of(const Record& record, const Notice& notice) {
+  const auto [entry, is_new] = tallies_.try_emplace(notice.line);
+  if (is_new) {
+    // Parsing again for a line's first win is cheaper than keeping the ids of every win.
+    const Win& win = *parser_.parse(record.value);
+    keys_.emplace_back(notice.line,
+                       LineKey{bounded(win.campaign), bounded(win.creative),
+                               ad_type_named(win.ad_type), bounded(win.exchange), notice.hour});
   }
+  return entry->second;
 }
 
 }  // namespace crosstalk::wins

@@ -3,9 +3,12 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <array>
+#include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "wins/batch.hpp"
@@ -46,11 +49,15 @@ constexpr std::size_t outcome_count = static_cast<std::size_t>(Outcome::no_price
 std::string_view name_of(Outcome outcome);
 constexpr bool is_dead(Outcome outcome) { return outcome >= Outcome::malformed; }
 
+// A 128-bit hash of a line's key.
+using LineId = std::pair<std::uint64_t, std::uint64_t>;
+
 // A record that has been read, but is not yet known to be new.
 struct Notice {
   Outcome outcome = Outcome::malformed;  // Unless it is a repeat.
   Money charge;
-  std::size_t line = 0;
+  WallTime hour;
+  LineId line;
   // These depend on the record alone, and so come out the same in a replay.
   std::optional<Identity> identity;
   std::optional<WallTime> time;
@@ -66,24 +73,26 @@ class Folder {
   void reset_window(const WindowStart& start);
   WindowStart window_start() const { return window_.start(); }
 
-  // It is quickest to read several records before adding them. A notice is good until take_lines().
-  Notice read(const Record& record, WallTime now);
-  Outcome add(const Notice& notice, std::int64_t offset);
+  // Reads the first few of the records, whose notices are valid until the next call.
+  std::span<const Notice> read(std::span<const Record> records, WallTime now);
+  Outcome add(const Record& record, const Notice& notice);
   // For a record that is already counted: it only makes a later one a repeat. Says if it is one.
-  bool recall(const Notice& notice, std::int64_t offset);
+  bool recall(const Record& record, const Notice& notice);
 
   std::vector<Line> take_lines();
 
  private:
+  void read(const Record& record, WallTime now, Notice& notice);
   std::optional<Money> estimate(const Win& win) const;
-  std::size_t line_of(const Win& win, std::uint64_t ids_hash, WallTime time);
+  Tally& tally_of(const Record& record, const Notice& notice);
 
   Rules rules_;
   const Prices& prices_;
   Parser parser_;
   RepeatWindow window_;
-  std::vector<Line> lines_;
-  absl::flat_hash_map<std::uint64_t, std::size_t> lines_by_hash_;
+  std::array<Notice, 64> notices_;
+  absl::flat_hash_map<LineId, Tally> tallies_;
+  std::vector<std::pair<LineId, LineKey>> keys_;  // Apart, so that the tallies stay in the cache.
 };
 
 }  // namespace crosstalk::wins

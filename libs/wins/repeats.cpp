@@ -32,7 +32,8 @@ bool RepeatWindow::repeats(Identity identity, std::int64_t offset, std::optional
     ++first_serial_;
   }
   const std::size_t size = entries_.size();
-  if (size >= buckets_.size() || first_serial_ > serial_max) rebuild_buckets();
+  const bool is_sparse = buckets_.size() > buckets_min && size * 64 < buckets_.size();
+  if (size >= buckets_.size() || is_sparse || first_serial_ > serial_max) rebuild_buckets();
 
   entries_.push_back({identity.low, identity.high, 0, offset, epoch_ms(clock_), doubts_});
   if (!link(entries_.back(), static_cast<std::uint32_t>(first_serial_ + size))) return false;
@@ -68,7 +69,7 @@ bool RepeatWindow::link(Entry& entry, std::uint32_t serial) {
 
 void RepeatWindow::rebuild_buckets() {
   const std::size_t room = std::min(entries_.size() * 8, size_max_);
-  buckets_.assign(std::max(buckets_min, std::bit_ceil(room)), {});
+  buckets_ = std::vector<Bucket>(std::max(buckets_min, std::bit_ceil(room)));
   std::uint32_t serial = first_serial_ = 1;
   for (Entry& entry : entries_) link(entry, serial++);
 }
