@@ -25,16 +25,16 @@ Prefix prefix_of(const char* encoded) {
   return prefix;
 }
 
-std::uint32_t checksum_of(const char* encoded, std::size_t size) {
-  constexpr std::size_t skipped = sizeof(Prefix::checksum);
-  return static_cast<std::uint32_t>(XXH3_64bits(encoded + skipped, size - skipped));
+std::uint32_t checksum_of(std::string_view encoded) {
+  encoded.remove_prefix(sizeof(Prefix::checksum));
+  return static_cast<std::uint32_t>(XXH3_64bits(encoded.data(), encoded.size()));
 }
 
 bool starts_with_sound_record(std::string_view bytes) {
   if (bytes.size() < sizeof(Prefix)) return false;
-  const Prefix prefix = prefix_of(bytes.data());
+  const Prefix prefix = prefix_of(&bytes.front());
   const std::size_t size = sizeof prefix + prefix.key_size + prefix.body_size;
-  return size <= bytes.size() && prefix.checksum == checksum_of(bytes.data(), size);
+  return size <= bytes.size() && prefix.checksum == checksum_of(bytes.substr(0, size));
 }
 
 }  // namespace
@@ -51,7 +51,7 @@ void encode(const Record& record, char* out) {
   std::memcpy(out, &prefix, sizeof prefix);
   char* body = std::copy(record.key.begin(), record.key.end(), out + sizeof prefix);
   std::copy(record.body.begin(), record.body.end(), body);
-  prefix.checksum = checksum_of(out, encoded_size(record));
+  prefix.checksum = checksum_of({out, encoded_size(record)});
   std::memcpy(out, &prefix.checksum, sizeof prefix.checksum);
 }
 
