@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "campaign/content.hpp"
+#include "campaign/markup.hpp"
 #include "campaign/exchange_attributes.hpp"
 #include "core/text.hpp"
 
@@ -98,7 +99,7 @@ Creative Creatives::read(const Row& row, const Row& campaign) {
       exchange_attributes_, exchange_attributes_by_creative_.rows(row.id()), row.problems());
   members.add("extensions", extensions).add_if("adxCreativeExtensions", adx);
   creative.is_adx = adx.has_value();
-  creative.json_members = members.members();
+  creative.json_members = with_price(members.members(), price);
 
   if (row.flag(optional_column("interstitial"))) {
     nodes.push_back({"interstitial", "imp.0.instl", "EQUALS", json(1)});

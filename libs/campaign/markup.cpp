@@ -1,5 +1,6 @@
 #include "campaign/markup.hpp"
 
+#include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -90,6 +91,14 @@ std::string vast_wrapper(std::string_view url, std::string_view version) {
                      "<VASTAdTagURI><![CDATA[{}]]></VASTAdTagURI><Impression></Impression>"
                      "<Creatives></Creatives></Wrapper></Ad></VAST>",
                      version, url);
+}
+
+std::string with_price(const std::string& text, Money price) {
+  if (text.find("creative_ad_price") == npos) return text;
+  const std::string cpm = price.cpm_text();
+  return absl::StrReplaceAll(text, {{"{creative_ad_price}", cpm},
+                                    {"{creative_ad_price_enc}", cpm},
+                                    {"%7Bcreative_ad_price%7D", cpm}});
 }
 
 std::optional<std::string_view> guess_mime_type(std::string_view html) {

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "core/money.hpp"
+
 // The text that a creative serves.
 namespace crosstalk::campaign {
 
@@ -14,6 +16,10 @@ std::string one_line_vast(std::string_view vast);
 
 // A VAST document that sends the player to `url`.
 std::string vast_wrapper(std::string_view url, std::string_view version);
+
+// Fills in the macro {creative_ad_price}. A bidder would use the price that the creative was loaded
+// with, which is 0, and a win pixel made from that would cost nothing.
+std::string with_price(const std::string& text, Money price);
 
 std::optional<std::string_view> guess_mime_type(std::string_view html);
 

@@ -26,6 +26,11 @@ TEST(Vast, EncodedAmpersandsBecomeEntities) {
   EXPECT_EQ(one_line_vast("a%26b%26amp;c%26"), "a%26amp;b%26amp;c%26amp;");
 }
 
+TEST(Markup, CarriesTheConfiguredPriceAndNotThePriceOfLoading) {
+  EXPECT_EQ(with_price("/price={creative_ad_price}/%7Bcreative_ad_price%7D", *Money::parse_cpm("2.5")),
+            "/price=2.5/2.5");
+}
+
 TEST(JavaRegex, TakesWhatPeopleWrite) {
   for (const char* pattern :
        {R"(^(?!.*bot).*$)", R"((?i).*chrome/\d{2,3}\..*)", R"([\w.-]+@[^\s\]]+)", R"((a|b)\1++)",
