@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "campaign/content.hpp"
+#include "campaign/deals.hpp"
 #include "campaign/markup.hpp"
 #include "campaign/exchange_attributes.hpp"
 #include "core/text.hpp"
@@ -35,12 +36,8 @@ std::optional<Money> limit(const Row& row, Column column) {
 
 void add_deals(const Row& row, Creative& creative, JsonObject& members) {
   std::vector<Json> deals;
-  for (const std::string_view deal : items_of(row.text("deals"), ",;\r\n")) {
-    // The id may have colons of its own.
-    const std::size_t colon = std::min(deal.rfind(':'), deal.size());
-    const std::string_view id = trim(deal.substr(0, colon));
-    const auto price = Money::parse_cpm(trim(deal.substr(std::min(colon + 1, deal.size()))));
-    if (id.empty() || !price || *price < Money{}) {
+  for (const auto& [deal, id, price] : deals_in(row.text("deals"))) {
+    if (!price) {
       row.fail("deals", excerpt(deal) + " is not an id and a CPM, such as deal-1:2.5");
       continue;
     }

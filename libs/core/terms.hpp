@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/money.hpp"
@@ -11,6 +12,10 @@ namespace crosstalk {
 
 // Ids are counted per table, so a banner and a video can have the same one.
 enum class CreativeKind { banner, video };
+
+constexpr std::string_view name_of(CreativeKind kind) {
+  return kind == CreativeKind::banner ? "banner" : "video";
+}
 
 // An empty limit is no limit. A limit is reached when spend is at or above it.
 struct Limits {

@@ -1,1 +1,1 @@
-crosstalk_library(fleet PUBLIC crosstalk::campaign crosstalk::protocol PRIVATE PkgConfig::xxhash)
+crosstalk_library(fleet PUBLIC crosstalk::campaign crosstalk::protocol PRIVATE PkgConfig::xxhash simdjson::simdjson)

@@ -34,6 +34,7 @@ Bidder::Bidder(const std::string& name, const Surroundings& surroundings, Campai
 
 void Bidder::on_status(const Status& status, SteadyTime now) {
   last_heard_ = now;
+  status_json_ = status.json;
   // A status map can be older than an answer, so a difference is only a reason to ask.
   if (loader_.awaits_bidder()) return;
   if (!holdings_.matches_listing(status.campaigns)) listed_ = false;

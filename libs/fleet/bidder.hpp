@@ -15,6 +15,7 @@ struct Status {
   std::string origin;  // New at each start of the bidder.
   bool stopped = false;
   std::vector<std::string> campaigns;
+  std::string json;  // The whole map.
 };
 
 struct Surroundings {
@@ -38,6 +39,12 @@ class Bidder {
   void on_response(const protocol::Response& response, SteadyTime now);
   void review(const std::string& campaign) { holdings_.review(campaign); }
 
+  void ask_for_listing_again() { listed_ = false; }
+  // For a question of an operator's. `on_answer` is never called if the bidder goes first.
+  void ask(protocol::Command command, SteadyTime deadline, Requests::OnAnswer on_answer) {
+    requests_.ask(std::move(command), deadline, std::move(on_answer));
+  }
+
   // Sends all that is due, apart from reloads that must wait for their turn.
   void step(SteadyTime now);
   // Begins one of those, if there is one and the bidder can take it.
@@ -49,6 +56,8 @@ class Bidder {
   // Empty until it has said.
   std::optional<bool> running() const { return running_; }
   const Holdings& holdings() const { return holdings_; }
+  // Empty until its first status map.
+  const std::string& status_json() const { return status_json_; }
   SteadyTime last_heard() const { return last_heard_; }
   SteadyTime last_turn() const { return last_turn_; }
 
@@ -69,6 +78,7 @@ class Bidder {
   Tuner tuner_{holdings_, requests_};
   Loader loader_;
   Retries list_retries_;
+  std::string status_json_;
 
   bool listed_ = false;  // Whether `holdings_` has the same campaigns as the bidder.
   bool listing_ = false;

@@ -22,7 +22,7 @@ class Fleet {
 
   void step(SteadyTime now);
 
-  const std::map<std::string, Bidder>& bidders() const { return bidders_; }
+  std::map<std::string, Bidder>& bidders() { return bidders_; }
 
  private:
   Bidder* find_or_admit(const std::string& name, SteadyTime now);

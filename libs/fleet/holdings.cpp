@@ -88,6 +88,7 @@ std::vector<std::string> Holdings::ids() const {
   std::vector<std::string> all;
   all.reserve(held_.size());
   for (const auto& [id, holding] : held_) all.push_back(id);
+  std::ranges::sort(all);
   return all;
 }
 

@@ -15,6 +15,8 @@ class Orders {
   // An empty name means all bidders, those yet to come included.
   void set_stopped(const std::string& bidder, bool stopped);
   bool is_stopped(const std::string& bidder) const;
+  // Whether a stop or start is in force for this bidder alone.
+  bool names(const std::string& bidder) const;
 
   void set_deleted(const std::string& campaign, bool deleted);
   bool is_deleted(const std::string& campaign) const;

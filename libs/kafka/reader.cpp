@@ -139,10 +139,12 @@ void Reader::read_from(const std::map<std::int32_t, std::int64_t>& offsets) {
   const PartitionList list{rd_kafka_topic_partition_list_new(static_cast<int>(offsets.size()))};
   for (const auto& [partition, offset] : offsets) {
     rd_kafka_topic_partition_list_add(list.get(), state_->topic.c_str(), partition)->offset =
-        offset < 0 ? RD_KAFKA_OFFSET_BEGINNING : offset;
+        offset < 0 && offset > RD_KAFKA_OFFSET_TAIL_BASE ? RD_KAFKA_OFFSET_BEGINNING : offset;
   }
   check(rd_kafka_assign(state_->handle.get(), list.get()), "read " + state_->topic);
 }
+
+std::int64_t Reader::before_end(std::int64_t count) { return RD_KAFKA_OFFSET_TAIL(count); }
 
 std::span<const Event> Reader::poll() {
   State& state = *state_;

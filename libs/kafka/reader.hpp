@@ -48,6 +48,9 @@ class Reader {
   // Reads exactly these partitions. A negative offset, or one that Kafka lacks, means the oldest.
   void read_from(const std::map<std::int32_t, std::int64_t>& offsets);
 
+  // An offset for read_from(): that many records before the end.
+  static std::int64_t before_end(std::int64_t count);
+
   // Never waits. The events are valid until the next call.
   std::span<const Event> poll();
 

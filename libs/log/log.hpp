@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -19,6 +20,10 @@ struct Settings {
 
 // Call before other threads start. Throws if the file cannot be opened.
 void start(const std::string& program, const Settings& settings);
+
+// Also hands each line, as it is written, to `listener`, on whichever thread logs it. An empty
+// listener ends that.
+void tap(std::function<void(std::string_view line)> listener);
 
 void write(Level level, fmt::string_view format, fmt::format_args arguments);
 

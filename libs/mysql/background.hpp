@@ -24,6 +24,7 @@ class Background {
   // Runs `work` on that thread, after all earlier work, and then `done` on the loop. Tables of a
   // newer format end the loop instead.
   void run(std::function<void(Connection&)> work, std::function<void(const Fault&)> done) {
+    ++pending_;
     worker_.post([this, work = std::move(work), done = std::move(done)]() mutable {
       Fault fault;
       try {
@@ -34,12 +35,17 @@ class Background {
         fault = failure.what();
       }
       // `work` goes along, so that whatever it holds is released on the loop.
-      loop_.post([work = std::move(work), done = std::move(done), fault] { done(fault); });
+      loop_.post([this, work = std::move(work), done = std::move(done), fault] {
+--pending_;
+done(fault); });
     });
   }
 
+  int pending() const { return pending_; }
+
  private:
   Loop& loop_;
+  int pending_ = 0;
   Connection connection_;
   Worker worker_;
 };

@@ -1,5 +1,6 @@
 #include "mysql/connection.hpp"
 
+#include <absl/time/time.h>
 #include <cppconn/driver.h>
 #include <cppconn/exception.h>
 #include <cppconn/prepared_statement.h>
@@ -11,10 +12,14 @@
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <utility>
+
+#include "loop/loop.hpp"
 
 namespace crosstalk::mysql {
 namespace {
 
+constexpr Duration trusted_idle_time = 1s;
 constexpr std::size_t rows_per_statement_max = 256;
 constexpr std::size_t prepared_statements_max = 256;
 
@@ -61,6 +66,10 @@ Table read_all(sql::ResultSet& result) {
 
 }  // namespace
 
+std::string datetime(WallTime time) {
+  return absl::FormatTime("%Y-%m-%d %H:%M:%E3S", absl::FromUnixMillis(epoch_ms(time)), absl::UTCTimeZone());
+}
+
 class Connection::Session {
  public:
   Session(const Login& login, Duration patience) : connection_{connect(login, patience)} {
@@ -70,6 +79,8 @@ class Connection::Session {
       throw sql::SQLException{"the login asks for TLS, which the server does not offer"};
     }
   }
+
+  bool is_alive() { return connection_->isValid(); }
 
   Table query(std::string_view sql, std::span<const Value> values) {
     if (!values.empty()) return read_all(*own(bound(sql, values).executeQuery()));
@@ -118,6 +129,10 @@ Connection::~Connection() = default;
 template <typename Call>
 auto Connection::with_session(Call call) {
   try {
+    // The server may have hung up since, and that is no reason for this call to fail.
+    const SteadyTime now = read_clocks().steady;
+    const bool was_idle = now - std::exchange(used_at_, now) > trusted_idle_time;
+    if (session_ && was_idle && !session_->is_alive()) session_.reset();
     if (!session_ && in_transaction_) throw sql::SQLException{"the transaction was lost"};
     if (!session_) session_ = std::make_unique<Session>(login_, patience_);
     return call(*session_);

@@ -20,6 +20,9 @@ namespace crosstalk::mysql {
 using Value = std::variant<std::monostate, std::int64_t, std::string>;
 using Values = std::vector<Value>;
 
+// For a DATETIME column, in UTC, to the millisecond.
+std::string datetime(WallTime time);
+
 class Error : public std::runtime_error {
  public:
   Error(const std::string& message, int code) : std::runtime_error{message}, code_{code} {}
@@ -63,6 +66,7 @@ class Connection {
   Login login_;
   Duration patience_;
   bool in_transaction_ = false;
+  SteadyTime used_at_;
   std::unique_ptr<Session> session_;
 };
 

@@ -25,6 +25,14 @@ ApiRoute::ApiRoute(Host& host) : metrics_{host.metrics} {
                            .handler = std::bind_front(&ApiRoute::handle, this),
                            .password_in = api::Request::password_in});
   add("Ping#", {}, [](const CallPtr& call) { call->succeed(); });
+  add("Future#", {}, [this](const CallPtr& call) { futures_.collect(*call); });
+}
+
+CallPtr ApiRoute::defer_if_asked(const CallPtr& call) {
+  if (!call->request.flag("async")) return call;
+  CallPtr later = defer(*call);
+  call->succeed();
+  return later;
 }
 
 void ApiRoute::add(std::string type, std::vector<std::string> members, Handler handler) {

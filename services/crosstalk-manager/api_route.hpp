@@ -7,10 +7,9 @@
 #include <vector>
 
 #include "daemon/daemon.hpp"
+#include "futures.hpp"
 
 namespace crosstalk::manager {
-
-class Call;
 
 // POST /api: the envelope, and which command gets a request.
 class ApiRoute {
@@ -23,6 +22,12 @@ class ApiRoute {
   // `members` are those that it takes beyond the ones that every command accepts.
   void add(std::string type, std::vector<std::string> members, Handler handler);
 
+  // Puts an `asyncid` in the reply of `call`, which is still to be finished, and gives a second
+  // call whose reply Future# will hand over.
+  std::shared_ptr<Call> defer(Call& call) { return futures_.defer(call); }
+  // That second call, with the first one finished, if the request says `async`. Otherwise `call`.
+  std::shared_ptr<Call> defer_if_asked(const std::shared_ptr<Call>& call);
+
  private:
   struct Command {
     std::vector<std::string> members;
@@ -33,6 +38,7 @@ class ApiRoute {
   void dispatch(const std::shared_ptr<Call>& call);
 
   Metrics& metrics_;
+  Futures futures_;
   std::map<std::string, Command> commands_;
 };
 

@@ -6,6 +6,7 @@
 
 #include "api/json.hpp"
 #include "api/request.hpp"
+#include "audit/audit.hpp"
 
 namespace crosstalk::manager {
 
@@ -19,6 +20,9 @@ class Call {
   const api::Request request;
   const std::string peer;
   api::Json reply;  // Begins as the echo of the request.
+
+  // The record of a change that this call makes.
+  audit::Entry audit_entry(std::string subject, const api::Json& before, const api::Json& after) const;
 
   void succeed();
   void fail(const std::string& message);

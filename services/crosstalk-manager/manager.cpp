@@ -24,12 +24,25 @@ Manager::Manager(Host& host, const Settings& settings)
                  const WallTime now = read_clocks().wall;
                  for (const std::string& id : ids) plan_.review(id, now);
                }},
-      steering_{host, settings, plan_, memory_, [this] { return is_informed(); }},
+      keeper_{host, settings, memory_,
+              [this] {
+                plan_.review_all(read_clocks().wall);
+                steering_.step_soon();
+              }},
+      steering_{host, settings, plan_, memory_, keeper_, [this] { return is_informed(); }},
+      no_bids_{host, settings},
+      waits_{host.loop},
+      log_stream_{host},
       api_{host},
       catalog_{host, settings, std::bind_front(&Manager::on_campaigns, this)} {
-  const Parts parts{catalog_, plan_, budgets_};
+  const Parts parts{catalog_, plan_, orders_, keeper_, budgets_, steering_, no_bids_, waits_};
   add_campaign_commands(api_, parts);
+  add_reason_commands(api_, parts);
   add_spend_commands(api_, parts);
+  add_money_commands(api_, parts, host.loop, settings);
+  add_bidder_commands(api_, parts);
+  add_weight_commands(api_, parts);
+  add_dump_command(api_, parts, host.loop, settings);
 }
 
 void Manager::on_campaigns(fleet::Campaigns campaigns) {

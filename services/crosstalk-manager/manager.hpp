@@ -3,7 +3,10 @@
 #include "api_route.hpp"
 #include "budget_link/client.hpp"
 #include "catalog.hpp"
+#include "log_stream.hpp"
+#include "no_bid_feed.hpp"
 #include "steering.hpp"
+#include "waits.hpp"
 
 namespace crosstalk::manager {
 
@@ -24,7 +27,11 @@ class Manager : public Service {
   fleet::Orders orders_{memory_};
   fleet::Plan plan_;
   budget_link::Client budgets_;
+  MemoryKeeper keeper_;
   Steering steering_;
+  NoBidFeed no_bids_;
+  Waits waits_;
+  LogStream log_stream_;
   ApiRoute api_;
   SteadyTime informed_by_ = SteadyTime::max();
   Catalog catalog_;

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <string>
+#include <vector>
 
+#include "audit/audit.hpp"
 #include "core/backoff.hpp"
 #include "daemon/daemon.hpp"
 #include "fleet/memory.hpp"
@@ -10,7 +13,7 @@
 
 namespace crosstalk::manager {
 
-// Keeps the manager's memory in MySQL.
+// Keeps the manager's memory in MySQL, with the audit entries of operators' changes to it.
 class MemoryKeeper {
  public:
   // `on_loaded` runs on the host's loop, after each load.
@@ -21,6 +24,11 @@ class MemoryKeeper {
   // For when another manager may have written.
   void reload();
 
+  // Stores `entry` with the changes made so far. `done` says whether that worked at the first try.
+  void commit(audit::Entry entry, std::function<void(bool stored)> done);
+
+  bool has_ever_loaded() const { return has_ever_loaded_; }
+  bool has_work() const { return memory_.has_changes() || !audits_.empty(); }
   bool loaded() const { return loaded_; }
   bool failing() const { return outage_.ongoing(); }
 
@@ -37,7 +45,10 @@ class MemoryKeeper {
   SteadyTime retry_at_;
   int loads_wanted_ = 1;
   bool loaded_ = false;
+  bool has_ever_loaded_ = false;
   bool busy_ = false;
+  std::vector<audit::Entry> audits_;
+  std::vector<std::function<void(bool)>> waiters_;
   mysql::Background database_;
 };
 

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "campaign/compile.hpp"
+#include "kafka/settings.hpp"
 #include "mysql/login.hpp"
 #include "protocol/channel.hpp"
 
@@ -15,6 +17,10 @@ struct Settings {
   std::string controller;
   std::string sender;  // The `from` of commands.
   std::string deadman_key;
+  kafka::Settings kafka;
+  std::string reasons_topic;
+  std::vector<std::string> protected_campaigns;  // The API may not change their money.
+  std::string dump_file;
 
   static Settings read(Config& config);
 };

@@ -10,22 +10,18 @@ constexpr Duration echo_silence_max = 6s;
 
 }  // namespace
 
-Steering::Steering(Host& host, const Settings& settings, fleet::Plan& plan, fleet::Memory& memory,
+Steering::Steering(Host& host, const Settings& settings, fleet::Plan& plan, fleet::Memory& memory, MemoryKeeper& keeper,
                    std::function<bool()> is_informed)
     : plan_{plan},
       memory_{memory},
       metrics_{host.metrics},
       deadman_key_{settings.deadman_key},
       is_informed_{std::move(is_informed)},
-      keeper_{host, settings, memory,
-              [this] {
-                plan_.review_all(read_clocks().wall);
-                step_soon();
-              }},
+      keeper_{keeper},
       store_{host,
              settings,
              {.on_status =
-                  [this](const fleet::Status& status, const std::string&) {
+                  [this](const fleet::Status& status) {
                     if (fleet_) fleet_->on_status(status, read_clocks().steady);
                     step_soon();
                   },
@@ -77,7 +73,7 @@ void Steering::step() {
   }
   if (fleet_) fleet_->step(now.steady);
   keeper_.step(now.steady);
-  if (drained_ && (!memory_.has_changes() || keeper_.failing())) drained_();
+  if (drained_ && (!keeper_.has_work() || keeper_.failing())) drained_();
 }
 
 void Steering::drain(Task done) {

@@ -15,7 +15,7 @@ namespace crosstalk::manager {
 class Steering {
  public:
   // It takes the lease only while `is_informed` says that the plan can be trusted.
-  Steering(Host& host, const Settings& settings, fleet::Plan& plan, fleet::Memory& memory,
+  Steering(Host& host, const Settings& settings, fleet::Plan& plan, fleet::Memory& memory, MemoryKeeper& keeper,
            std::function<bool()> is_informed);
 
   // After the plan for it has changed.
@@ -23,11 +23,16 @@ class Steering {
   // Stops the bidders, hands the lease back and stores what is left to store.
   void drain(Task done);
 
+  // Null unless this manager leads. Keep no pointer into it.
+  fleet::Fleet* fleet() { return fleet_ ? &*fleet_ : nullptr; }
+  bool is_standby() const { return lease_.is_standby(); }
+  // After an order has changed.
+  void step_soon();
+
   std::vector<std::string> problems() const;
 
  private:
   void step();
-  void step_soon();
   void update_metrics();
 
   fleet::Plan& plan_;
@@ -36,7 +41,7 @@ class Steering {
   Metrics& metrics_;
   std::string deadman_key_;
   std::function<bool()> is_informed_;
-  MemoryKeeper keeper_;
+  MemoryKeeper& keeper_;
   StoreLink store_;
   LeaseHolder lease_;
   std::optional<fleet::Fleet> fleet_;

@@ -24,7 +24,8 @@ std::optional<fleet::Status> read_status(const protocol::Operation& operation,
     return fleet::Status{.name = std::string{operation.key},
                          .origin = std::string{operation.origin},
                          .stopped = map.contains("stopped") && map["stopped"] == "true",
-                         .campaigns = map.at("campaigns")};
+                         .campaigns = map.at("campaigns"),
+.json = json};
   } catch (const nlohmann::json::exception&) {
     return std::nullopt;
   }
@@ -75,8 +76,7 @@ void StoreLink::on_operation(std::string_view body) {
   const auto operation = reader_.read(body);
   if (!operation || operation->origin == protocol::store_origin || !reader_.payload_is_status_map())
     return;
-  const std::string json = reader_.payload();
-  if (const auto status = read_status(*operation, json)) listeners_.on_status(*status, json);
+  if (const auto status = read_status(*operation, reader_.payload())) listeners_.on_status(*status);
 }
 
 }  // namespace crosstalk::manager

@@ -17,8 +17,7 @@ namespace crosstalk::manager {
 class StoreLink : public fleet::Wire {
  public:
   struct Listeners {
-    // With the whole status map, as JSON.
-    std::function<void(const fleet::Status&, const std::string& json)> on_status;
+    std::function<void(const fleet::Status&)> on_status;
     std::function<void(const protocol::Response&)> on_response;
   };
 

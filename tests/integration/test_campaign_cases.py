@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support import MANAGER, STORE, cases, wait_until
+from support import cases, wait_until
 
 
 def canonical(campaign):
@@ -65,7 +65,7 @@ def correct_lost_settings(campaign):
 @pytest.fixture
 def manager(world):
     world.database.execute(cases("campaigns/rows.sql").read_text(encoding="utf-8"))
-    world.start(STORE, MANAGER)
+    world.start()
     wait_until(lambda: "node" in world.api("GetCampaign#", campaign="116"))
     return world
 

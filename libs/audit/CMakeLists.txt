@@ -1,0 +1,1 @@
+crosstalk_library(audit PUBLIC crosstalk::mysql)

@@ -1,0 +1,54 @@
+#include "futures.hpp"
+
+#include <fmt/core.h>
+
+#include <random>
+
+#include "call.hpp"
+#include "loop/loop.hpp"
+
+namespace crosstalk::manager {
+namespace {
+
+constexpr Duration reply_life = 10min;
+constexpr std::size_t replies_max = 1000;
+
+}  // namespace
+
+CallPtr Futures::defer(Call& call) {
+  std::random_device random;
+  const std::string id = fmt::format("{:08x}{:08x}", random(), random());
+  const SteadyTime now = read_clocks().steady;
+  ids_by_age_.emplace_back(now, id);
+  replies_[id];
+  expire(now);
+  call.reply["asyncid"] = id;
+  return std::make_shared<Call>(call.request, call.peer, [this, id](const api::Json& reply) {
+    if (const auto found = replies_.find(id); found != replies_.end()) found->second = api::dump(reply);
+  });
+}
+
+void Futures::collect(Call& call) {
+  expire(read_clocks().steady);
+  const auto found = replies_.find(call.request.required("asyncid"));
+  if (found == replies_.end() || !found->second) {
+    call.reply.update({{"message", "Nothing found"}, {"pending", found != replies_.end()}});
+    return call.succeed();
+  }
+  api::Json reply = api::Json::parse(*replies_.extract(found).mapped());
+  // RTB4FREE's client reads `message` whatever the outcome.
+  const std::string message = reply.value("message", reply["type"].get<std::string>() + " is done");
+  reply.update(call.reply);
+  call.reply = std::move(reply);
+  call.reply["message"] = message;
+  call.reply["error"] == true ? call.fail(message) : call.succeed();
+}
+
+void Futures::expire(SteadyTime now) {
+  while (!ids_by_age_.empty() && (ids_by_age_.size() > replies_max || ids_by_age_.front().first + reply_life < now)) {
+    replies_.erase(ids_by_age_.front().second);
+    ids_by_age_.pop_front();
+  }
+}
+
+}  // namespace crosstalk::manager

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "core/time.hpp"
+
+namespace crosstalk::manager {
+
+class Call;
+
+// The replies of asynchronous commands. Each is handed over once, or expires.
+class Futures {
+ public:
+  std::shared_ptr<Call> defer(Call& call);
+  // Answers Future#.
+  void collect(Call& call);
+
+ private:
+  void expire(SteadyTime now);
+
+  std::map<std::string, std::optional<std::string>> replies_;  // JSON, or empty while pending.
+  std::deque<std::pair<SteadyTime, std::string>> ids_by_age_;
+};
+
+}  // namespace crosstalk::manager

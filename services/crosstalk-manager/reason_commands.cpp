@@ -1,0 +1,81 @@
+#include <algorithm>
+
+#include "call.hpp"
+#include "commands.hpp"
+
+namespace crosstalk::manager {
+namespace {
+
+using campaign::Campaign;
+using campaign::Creative;
+
+// Why nothing bids, whatever the campaign.
+std::optional<std::string> fleet_remark(const Parts& parts) {
+  const auto& bidders = parts.bidders();
+  if (parts.steering.is_standby()) return std::nullopt;
+  if (bidders.empty()) return "No bidder is connected";
+  const auto runs = [](const auto& entry) { return entry.second.running() != false; };
+  if (std::ranges::none_of(bidders, runs)) return "Every bidder is stopped";
+  return std::nullopt;
+}
+
+std::string reason_of(const Creative& creative, const fleet::Situation& situation) {
+  const fleet::Obstacles own = obstacles_to(creative, situation);
+  return (own.reasons.empty() ? obstacles_to(situation) : own).text();
+}
+
+void explain_campaign(const Parts& parts, const Campaign& campaign, Call& call) {
+  const fleet::Situation situation = parts.situation(campaign);
+  const std::string only = call.request.text("creative");
+  const std::optional<CreativeKind> kind = adtype_of(call);
+
+  api::Json creatives = api::Json::array();
+  for (const Creative& creative : campaign.creatives) {
+    if ((!only.empty() && creative.id != only) || (kind && creative.kind != kind)) continue;
+    creatives.push_back({{"id", creative.id}, {"adtype", name_of(creative.kind)}, {"reason", reason_of(creative, situation)}});
+  }
+  if (!only.empty() && creatives.empty()) throw api::Failure{"No such creative " + only};
+
+  api::Json no_bids = api::Json::array();
+  for (const fleet::NoBid& each : parts.no_bids.of(campaign.id)) {
+    if (!only.empty() && each.creative != only && each.creative != "Global") continue;
+    no_bids.push_back({{"creative", each.creative}, {"exchange", each.exchange}, {"reason", each.reason},
+                       {"count", each.count}, {"timestamp", epoch_ms(each.last_seen)}});
+  }
+  call.reply["reason"] = only.empty() ? api::Json(obstacles_to(situation).text()) : creatives[0]["reason"];
+  call.reply["creatives"] = std::move(creatives);
+  call.reply["nobids"] = std::move(no_bids);
+}
+
+api::Json all_reasons(const Parts& parts) {
+  api::Json reasons = api::Json::array();
+  for (const auto& campaign : parts.campaigns()) {
+    if (parts.is_active(campaign->id)) reasons.push_back(campaign->id + ": " + fleet::Obstacles{}.text());
+  }
+  for (const auto& campaign : parts.campaigns()) {
+    if (parts.is_active(campaign->id)) continue;
+    reasons.push_back(campaign->id + ": " + obstacles_to(parts.situation(*campaign)).text());
+  }
+  return reasons;
+}
+
+void get_reason(const Parts& parts, const CallPtr& call) {
+  const api::Request& request = call->request;
+  if (request.text("campaign").empty() && request.text("creative").empty()) {
+    call->reply["reasons"] = all_reasons(parts);
+  } else if (parts.catalog.loaded() && parts.plan.find(request.required("campaign")) == nullptr) {
+    call->reply["reason"] = "Unknown campaign";
+  } else {
+    explain_campaign(parts, parts.campaign_of(*call), *call);
+  }
+  if (const auto remark = fleet_remark(parts)) call->reply["message"] = *remark;
+  call->succeed();
+}
+
+}  // namespace
+
+void add_reason_commands(ApiRoute& api, const Parts& parts) {
+  api.add("GetReason#", {"adtype"}, std::bind_front(get_reason, parts));
+}
+
+}  // namespace crosstalk::manager
