@@ -9,7 +9,8 @@ void migrate(mysql::Connection& connection) {
   mysql::migrate(connection, "audit", {queries::sql("audit", "version_1")});
 }
 
-void write(mysql::Connection& connection, const std::string& region, std::span<const Entry> entries) {
+void write(mysql::Connection& connection, const std::string& region,
+           std::span<const Entry> entries) {
   mysql::Values cells;
   for (const Entry& entry : entries) {
     cells.insert(cells.end(), {mysql::datetime(entry.time), region, entry.caller, entry.command,

@@ -22,6 +22,7 @@ struct Entry {
 void migrate(mysql::Connection& connection);
 
 // Call it in the transaction that makes the changes.
-void write(mysql::Connection& connection, const std::string& region, std::span<const Entry> entries);
+void write(mysql::Connection& connection, const std::string& region,
+           std::span<const Entry> entries);
 
 }  // namespace crosstalk::audit

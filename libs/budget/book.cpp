@@ -41,7 +41,7 @@ wins::Position Book::position(const wins::Partition& partition) const {
 
 bool Book::take(const wins::Batch& batch, WallTime now) {
   if (batch.from != position(batch.partition)) return false;
-  for (const wins::Line& line : batch.lines) add(line, Periods::at(now));
+  for (const wins::Line& line : batch.lines) add(line, now);
   for (const wins::Gap& gap : batch.gaps) changes_.gaps.emplace_back(batch.partition, gap);
   if (batch.to != batch.from) {
     positions_[batch.partition] = batch.to;
@@ -135,11 +135,15 @@ void Book::age_paces() {
   absl::erase_if(paces_, [](const auto& entry) { return entry.second.peak == Money{}; });
 }
 
-void Book::add(wins::Line line, const Periods& now) {
+void Book::add(wins::Line line, WallTime time) {
+  const Periods now = Periods::at(time);
   cap_ids(line.key, now);
   own_[line.key.campaign].add(line, now);
   // A backlog from hours ago says nothing about how fast money is going now.
-  if (line.key.hour + 1h >= now.hour) paces_[line.key.campaign].this_second += line.tally.spend;
+  if (line.key.hour + 1h >= now.hour) {
+    paces_[line.key.campaign].this_second += line.tally.spend;
+    recent_.add(line, time);
+  }
   touched_.insert(line.key.campaign);
   changes_.lines[std::move(line.key)] += line.tally;
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "budget/account.hpp"
+#include "budget/recent_spend.hpp"
 #include "budget/records.hpp"
 #include "budget/verdict.hpp"
 
@@ -42,6 +43,9 @@ class Book {
   // For people: each win counts for at most one creative.
   Spend report(const SpendQuery& query, const Periods& now) const;
 
+  RecentSpend& recent() { return recent_; }
+  const RecentSpend& recent() const { return recent_; }
+
   // The most that the campaign has lately spent in a second.
   Money pace(const std::string& campaign) const;
   // Call once a second, but only while the feed is fresh: silence is no sign of slowing down.
@@ -60,7 +64,7 @@ class Book {
     Money this_second;
   };
 
-  void add(wins::Line line, const Periods& now);
+  void add(wins::Line line, WallTime time);
   void cap_ids(wins::LineKey& key, const Periods& now);
   // Calls `visit` with the campaign's account in each region.
   template <typename Visit>
@@ -75,6 +79,7 @@ class Book {
   absl::flat_hash_map<std::string, WallTime> exchanges_;  // With the hour when last seen.
   WallTime exchanges_pruned_at_;
   absl::flat_hash_map<std::string, Pace> paces_;
+  RecentSpend recent_;
   CampaignIds touched_;
   Changes changes_;
 };

@@ -52,6 +52,19 @@ struct Spend {
   bool operator==(const Spend&) const = default;
 };
 
+struct Rate {
+  Money per_minute;
+  Money deviation;  // Of the minutes' sums, as a sample.
+
+  bool operator==(const Rate&) const = default;
+};
+
+// The answer to a query.
+struct Outlay {
+  Spend spend;
+  Rate rate;
+};
+
 // An empty member selects everything.
 struct SpendQuery {
   std::string campaign;

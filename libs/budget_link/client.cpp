@@ -34,8 +34,6 @@ std::string read_address(Config& config) {
 
 class Client::Impl {
  public:
-  using OnAnswer = std::function<void(std::optional<budget::Spend>)>;
-
   Impl(Host& host, const std::string& address, OnChange on_change)
       : loop_{host.loop},
         on_change_{std::move(on_change)},
@@ -70,19 +68,19 @@ class Client::Impl {
 
   bool current() const { return current_; }
 
-  void ask_spend(const SpendQuery& query, OnAnswer done) {
+  void ask(const std::vector<SpendQuery>& queries, OnAnswer done) {
     if (questions_.size() >= open_questions_max) {
       return loop_.post([done = std::move(done)] { done(std::nullopt); });
     }
     // The last heartbeat before the time is up gives it up.
     const SteadyTime deadline = read_clocks().steady + answer_patience - heartbeat_period;
-    questions_.emplace(++last_question_, OpenQuestion{query, std::move(done), deadline});
-    send({.questions = {{last_question_, query}}});
+    questions_.emplace(++last_question_, OpenQuestion{queries, std::move(done), deadline});
+    send({.questions = {{last_question_, queries}}});
   }
 
  private:
   struct OpenQuestion {
-    SpendQuery query;
+    std::vector<SpendQuery> queries;
     OnAnswer done;
     SteadyTime deadline;
   };
@@ -98,7 +96,7 @@ class Client::Impl {
 
   FromManager open_questions() const {
     FromManager message;
-    for (const auto& [id, open] : questions_) message.questions.push_back({id, open.query});
+    for (const auto& [id, open] : questions_) message.questions.push_back({id, open.queries});
     return message;
   }
 
@@ -132,7 +130,7 @@ class Client::Impl {
     review();
 
     for (const Answer& answer : body->answers) {
-      if (auto open = questions_.extract(answer.id)) open.mapped().done(answer.spend);
+      if (auto open = questions_.extract(answer.id)) open.mapped().done(answer.outlays);
     }
   }
 
@@ -173,9 +171,8 @@ const budget::Standing& Client::standing(const std::string& campaign) const {
 
 bool Client::current() const { return impl_->current(); }
 
-void Client::ask_spend(const SpendQuery& query,
-                       std::function<void(std::optional<budget::Spend>)> done) {
-  impl_->ask_spend(query, std::move(done));
+void Client::ask(const std::vector<SpendQuery>& queries, OnAnswer done) {
+  impl_->ask(queries, std::move(done));
 }
 
 }  // namespace crosstalk::budget_link

@@ -30,6 +30,8 @@ class Client {
   // Told which campaigns' standing has changed, also when a permission has just run out. It is
   // called too, perhaps with none, when current() changes by itself.
   using OnChange = std::function<void(const std::vector<std::string>& campaigns)>;
+  // One outlay for each query.
+  using OnAnswer = std::function<void(const std::optional<std::vector<budget::Outlay>>&)>;
 
   Client(Host& host, const std::string& address, OnChange on_change);
   ~Client();
@@ -45,7 +47,7 @@ class Client {
 
   // Calls back once, after the controller has judged the terms set so far, and with nothing if
   // it does not know the answer or does not give it within 2 s.
-  void ask_spend(const SpendQuery& query, std::function<void(std::optional<budget::Spend>)> done);
+  void ask(const std::vector<SpendQuery>& queries, OnAnswer done);
 
  private:
   class Impl;

@@ -31,8 +31,10 @@ void members(auto& io, budget::Standing& v) { io(v.campaign, v.stopped_creatives
 void members(auto& io, budget::Permit& v) { io(v.campaign, v.standing, v.runway); }
 void members(auto& io, budget::Spend& v) { io(v.total, v.daily, v.hourly); }
 void members(auto& io, budget::SpendQuery& v) { io(v.campaign, v.creative, v.kind); }
-void members(auto& io, Question& v) { io(v.id, v.query); }
-void members(auto& io, Answer& v) { io(v.id, v.spend); }
+void members(auto& io, Question& v) { io(v.id, v.queries); }
+void members(auto& io, budget::Rate& v) { io(v.per_minute, v.deviation); }
+void members(auto& io, budget::Outlay& v) { io(v.spend, v.rate); }
+void members(auto& io, Answer& v) { io(v.id, v.outlays); }
 void members(auto& io, Report& v) { io(v.batch, v.partition_count, v.end_offset, v.complete_age); }
 void members(auto& io, Placement& v) { io(v.partition, v.position); }
 void members(auto& io, FromManager& v) { io(v.terms, v.removed, v.questions); }

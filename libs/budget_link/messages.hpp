@@ -20,12 +20,12 @@ constexpr Duration heartbeat_period = 500ms;
 
 struct Question {
   std::int64_t id = 0;
-  budget::SpendQuery query;
+  std::vector<budget::SpendQuery> queries;
 };
 
 struct Answer {
   std::int64_t id = 0;
-  budget::Spend spend;
+  std::vector<budget::Outlay> outlays;
 };
 
 struct FromManager {

@@ -4,8 +4,8 @@
 
 #include "campaign/content.hpp"
 #include "campaign/deals.hpp"
-#include "campaign/markup.hpp"
 #include "campaign/exchange_attributes.hpp"
+#include "campaign/markup.hpp"
 #include "core/text.hpp"
 
 namespace crosstalk::campaign {

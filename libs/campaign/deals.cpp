@@ -19,14 +19,16 @@ std::vector<Deal> deals_in(std::string_view column) {
   return deals;
 }
 
-std::optional<std::string> with_deal_price(std::string_view column, std::string_view id, Money price) {
+std::optional<std::string> with_deal_price(std::string_view column, std::string_view id,
+                                           Money price) {
   std::optional<std::string> changed;
   std::vector<Deal> deals = deals_in(column);
   std::ranges::reverse(deals);  // From the end, so that the places of the others hold.
   for (const Deal& deal : deals) {
     if (deal.id != id) continue;
     if (!changed) changed = column;
-    changed->replace(deal.text.data() - column.data(), deal.text.size(), std::string{id} + ':' + price.cpm_text());
+    changed->replace(deal.text.data() - column.data(), deal.text.size(),
+                     std::string{id} + ':' + price.cpm_text());
   }
   return changed;
 }

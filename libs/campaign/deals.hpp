@@ -20,6 +20,7 @@ struct Deal {
 std::vector<Deal> deals_in(std::string_view column);
 
 // The column with only that deal's price changed, or nothing if it has no such deal.
-std::optional<std::string> with_deal_price(std::string_view column, std::string_view id, Money price);
+std::optional<std::string> with_deal_price(std::string_view column, std::string_view id,
+                                           Money price);
 
 }  // namespace crosstalk::campaign

@@ -47,7 +47,8 @@ bool NoBids::add_line(std::string_view line, WallTime now) {
 
   std::vector<NoBid>& known = by_campaign_[campaign];
   const auto same = std::ranges::find_if(known, [&](const NoBid& old) {
-    return old.creative == news.creative && old.exchange == news.exchange && old.reason == news.reason;
+    return old.creative == news.creative && old.exchange == news.exchange &&
+           old.reason == news.reason;
   });
   if (same != known.end()) {
     same->count += news.count;

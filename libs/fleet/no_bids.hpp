@@ -20,8 +20,8 @@ struct NoBid {
   bool operator==(const NoBid&) const = default;
 };
 
-// Bidders' own reasons for not bidding, from the `reasons` topic. A reason is counted from its first
-// report until it has not been seen for 15 minutes.
+// Bidders' own reasons for not bidding, from the `reasons` topic. A reason is counted from its
+// first report until it has not been seen for 15 minutes.
 class NoBids {
  public:
   // A record holds one JSON object a line. Returns how many lines were left out, as unreadable or

@@ -14,7 +14,9 @@ bool Orders::is_stopped(const std::string& bidder) const {
   return (own.empty() ? memory_.get("stops", "") : own) == "stopped";
 }
 
-bool Orders::names(const std::string& bidder) const { return !memory_.get("stops", bidder).empty(); }
+bool Orders::names(const std::string& bidder) const {
+  return !memory_.get("stops", bidder).empty();
+}
 
 void Orders::set_deleted(const std::string& campaign, bool deleted) {
   memory_.set("deleted", campaign, deleted ? "yes" : "");

@@ -18,9 +18,11 @@ std::uint64_t stable_hash(std::string_view text) { return XXH3_64bits(text.data(
 std::string weights_of_running(const std::string& text, const Situation& situation) {
   Weights weights = parse_weights(text).value_or(Weights{});
   std::erase_if(weights, [&](const auto& entry) {
-    return entry.second == 0 || std::ranges::none_of(situation.campaign.creatives, [&](const Creative& creative) {
-      return creative.id == entry.first && obstacles_to(creative, situation).effect == Effect::none;
-    });
+    return entry.second == 0 ||
+           std::ranges::none_of(situation.campaign.creatives, [&](const Creative& creative) {
+             return creative.id == entry.first &&
+                    obstacles_to(creative, situation).effect == Effect::none;
+           });
   });
   return to_text(weights);
 }
@@ -59,7 +61,9 @@ WantedPtr want(const std::shared_ptr<const campaign::Campaign>& campaign,
   const Effect overall = obstacles_to(situation).effect;
   if (overall == Effect::unload) return nullptr;
 
-  Wanted wanted{.campaign = campaign, .weights = weights_of_running(weights, situation), .may_spend = overall == Effect::none};
+  Wanted wanted{.campaign = campaign,
+                .weights = weights_of_running(weights, situation),
+                .may_spend = overall == Effect::none};
   campaign::Prices zeros;
   for (const Creative& creative : campaign->creatives) {
     const Effect effect = std::max(overall, obstacles_to(creative, situation).effect);

@@ -36,8 +36,9 @@ class Background {
       }
       // `work` goes along, so that whatever it holds is released on the loop.
       loop_.post([this, work = std::move(work), done = std::move(done), fault] {
---pending_;
-done(fault); });
+        --pending_;
+        done(fault);
+      });
     });
   }
 

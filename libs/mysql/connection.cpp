@@ -67,7 +67,8 @@ Table read_all(sql::ResultSet& result) {
 }  // namespace
 
 std::string datetime(WallTime time) {
-  return absl::FormatTime("%Y-%m-%d %H:%M:%E3S", absl::FromUnixMillis(epoch_ms(time)), absl::UTCTimeZone());
+  return absl::FormatTime("%Y-%m-%d %H:%M:%E3S", absl::FromUnixMillis(epoch_ms(time)),
+                          absl::UTCTimeZone());
 }
 
 class Connection::Session {

@@ -11,10 +11,12 @@ namespace crosstalk::mysql {
 // is opened only when all the others are busy.
 class Pool {
  public:
-  Pool(Loop& loop, const Login& login, Duration patience = 5s) : loop_{loop}, login_{login}, patience_{patience} {}
+  Pool(Loop& loop, const Login& login, Duration patience = 5s)
+      : loop_{loop}, login_{login}, patience_{patience} {}
 
   // As Background::run, but in no set order. With too much waiting, `done` gets a fault at once.
-  void run(std::function<void(Connection&)> work, std::function<void(const Background::Fault&)> done) {
+  void run(std::function<void(Connection&)> work,
+           std::function<void(const Background::Fault&)> done) {
     auto idlest = std::ranges::min_element(members_, {}, &Background::pending);
     if (members_.size() < size_max && (members_.empty() || idlest->pending() > 0)) {
       idlest = members_.emplace(members_.end(), loop_, login_, patience_);

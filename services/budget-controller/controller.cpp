@@ -166,6 +166,7 @@ void Controller::each_second() {
   const std::chrono::duration<double> age = now.steady - complete_at.value_or(now.steady);
   feed_age_.Set(complete_at ? age.count() : std::numeric_limits<double>::infinity());
   if (!complete_at) return;
+  keeper_.book()->recent().forget_old(now.wall);
   if (age < budget::runway_min) {
     feed_fault_.recovered();
     keeper_.book()->age_paces();

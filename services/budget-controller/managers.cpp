@@ -18,9 +18,13 @@ void Managers::receive(const std::string& peer, const budget_link::Header& heade
     if (header.whole) manager.judge = {};
     for (CampaignTerms& terms : body.terms) manager.judge.set(std::move(terms));
     for (const std::string& campaign : body.removed) manager.judge.remove(campaign);
-    for (const auto& [id, query] : body.questions) {
+    for (const auto& [id, queries] : body.questions) {
       if (!evidence) break;
-      reply.answers.push_back({id, evidence->book.report(query, budget::Periods::at(now.wall))});
+      auto& outlays = reply.answers.emplace_back(budget_link::Answer{id}).outlays;
+      for (const budget::SpendQuery& query : queries) {
+        outlays.push_back({evidence->book.report(query, budget::Periods::at(now.wall)),
+                           evidence->book.recent().rate(query, now.wall)});
+      }
     }
   }
   tell(peer, manager, std::move(reply), true, evidence, now);

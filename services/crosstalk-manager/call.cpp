@@ -14,11 +14,13 @@ Call::Call(api::Request parsed, std::string peer_address, Answer answer)
   }
 }
 
-audit::Entry Call::audit_entry(std::string subject, const api::Json& before, const api::Json& after) const {
+audit::Entry Call::audit_entry(std::string subject, const api::Json& before,
+                               const api::Json& after) const {
   constexpr std::size_t name_size_max = 100;
   const std::string user = request.text("username");
   const std::string caller = user.empty() || user.size() > name_size_max ? peer : user + '@' + peer;
-  return {read_clocks().wall, caller, request.text("type"), std::move(subject), api::dump(before), api::dump(after)};
+  return {read_clocks().wall, caller,          request.text("type"), std::move(subject),
+          api::dump(before),  api::dump(after)};
 }
 
 void Call::succeed() { finish(false); }

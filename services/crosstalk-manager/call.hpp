@@ -22,7 +22,8 @@ class Call {
   api::Json reply;  // Begins as the echo of the request.
 
   // The record of a change that this call makes.
-  audit::Entry audit_entry(std::string subject, const api::Json& before, const api::Json& after) const;
+  audit::Entry audit_entry(std::string subject, const api::Json& before,
+                           const api::Json& after) const;
 
   void succeed();
   void fail(const std::string& message);

@@ -21,7 +21,8 @@ void list_campaigns(const Parts& parts, const CallPtr& call) {
 
 void get_json(const Parts& parts, const char* member, const CallPtr& call) {
   const Campaign& campaign = parts.campaign_of(*call);
-  if (campaign.has_target) call->reply[member] = api::verbatim(to_json(campaign, configured_prices(campaign)));
+  if (campaign.has_target)
+    call->reply[member] = api::verbatim(to_json(campaign, configured_prices(campaign)));
   call->succeed();
 }
 
@@ -32,13 +33,15 @@ void get_campaign(const Parts& parts, const CallPtr& call) {
   get_json(parts, "node", call);
 }
 
-void set_deleted(const Parts& parts, const CallPtr& call, const std::string& id, bool deleted, Task done) {
+void set_deleted(const Parts& parts, const CallPtr& call, const std::string& id, bool deleted,
+                 Task done) {
   const bool was_deleted = parts.orders.is_deleted(id);
   if (was_deleted == deleted) return done();
   parts.orders.set_deleted(id, deleted);
   parts.plan.review(id, read_clocks().wall);
-  parts.commit_order(call, call->audit_entry("campaign " + id, {{"deleted", was_deleted}}, {{"deleted", deleted}}),
-                     std::move(done));
+  parts.commit_order(
+      call, call->audit_entry("campaign " + id, {{"deleted", was_deleted}}, {{"deleted", deleted}}),
+      std::move(done));
 }
 
 // Update# and AddCampaign# differ only in their words.
@@ -59,7 +62,8 @@ void update(const Parts& parts, Wording wording, const CallPtr& call) {
                                           obstacles_to(parts.situation(*campaign)).text());
     call->succeed();
   };
-  parts.catch_up(call, Catalog::Depth::changes, [parts, call, id, report] { set_deleted(parts, call, id, false, report); });
+  parts.catch_up(call, Catalog::Depth::changes,
+                 [parts, call, id, report] { set_deleted(parts, call, id, false, report); });
 }
 
 void delete_campaign(const Parts& parts, const CallPtr& call) {
@@ -70,7 +74,8 @@ void delete_campaign(const Parts& parts, const CallPtr& call) {
     set_deleted(parts, call, id, true, [call] { call->succeed(); });
   };
   // A known campaign must stop even while MySQL is away. An unknown one may be a moment old.
-  parts.plan.find(id) != nullptr ? take_out() : parts.catch_up(call, Catalog::Depth::changes, take_out);
+  parts.plan.find(id) != nullptr ? take_out()
+                                 : parts.catch_up(call, Catalog::Depth::changes, take_out);
 }
 
 void refresh(const Parts& parts, const CallPtr& call) {
@@ -90,9 +95,11 @@ void add_campaign_commands(ApiRoute& api, const Parts& parts) {
   api.add("GetCampaign#", {}, std::bind_front(get_campaign, parts));
   api.add("GetJson#", {}, std::bind_front(get_json, parts, "json"));
   api.add("Update#", {}, std::bind_front(update, parts, Wording{"message", "No such campaign: "}));
-  api.add("AddCampaign#", {}, std::bind_front(update, parts, Wording{"updated", "Campaign is unknown: "}));
+  api.add("AddCampaign#", {},
+          std::bind_front(update, parts, Wording{"updated", "Campaign is unknown: "}));
   api.add("Delete#", {}, std::bind_front(delete_campaign, parts));
-  api.add("Refresh#", {}, [&api, parts](const CallPtr& call) { refresh(parts, api.defer_if_asked(call)); });
+  api.add("Refresh#", {},
+          [&api, parts](const CallPtr& call) { refresh(parts, api.defer_if_asked(call)); });
 }
 
 }  // namespace crosstalk::manager

@@ -4,6 +4,30 @@
 #include "core/text.hpp"
 
 namespace crosstalk::manager {
+namespace {
+
+struct ListWriter : std::enable_shared_from_this<ListWriter> {
+  void write_some(Loop& loop) {
+    constexpr std::size_t items_per_turn = 200;
+    for (const std::size_t end = std::min(count, written + items_per_turn); written < end;
+         ++written) {
+      (text += written == 0 ? "" : ",") += api::dump(item(written));
+    }
+    if (written < count)
+      return loop.post([self = shared_from_this(), &loop] { self->write_some(loop); });
+    call->reply[member] = api::verbatim(text += ']');
+    call->succeed();
+  }
+
+  CallPtr call;
+  std::string member;
+  std::size_t count = 0;
+  std::function<api::Json(std::size_t)> item;
+  std::size_t written = 0;
+  std::string text = "[";
+};
+
+}  // namespace
 
 const fleet::Campaigns& Parts::campaigns() const {
   // An empty answer would pass for "there are none".
@@ -36,13 +60,20 @@ std::map<std::string, fleet::Bidder>& Parts::bidders() const {
 void Parts::catch_up(const CallPtr& call, Catalog::Depth depth, Task done) const {
   catalog.refresh(depth, [&budgets = budgets, call, done = std::move(done)](const auto& fault) {
     if (fault) return call->fail(*fault);
-    // Any question will do: the controller answers once it has judged the latest terms.
-    budgets.ask_spend({.campaign = "0"}, [done](const auto& /*spend*/) { done(); });
+    // The controller answers once it has judged the latest terms.
+    budgets.ask({}, [done](const auto& /*outlays*/) { done(); });
   });
 }
 
+void Parts::succeed_with_list(const CallPtr& call, std::string member, std::size_t count,
+                              std::function<api::Json(std::size_t)> item) const {
+  std::make_shared<ListWriter>(ListWriter{{}, call, std::move(member), count, std::move(item)})
+      ->write_some(loop);
+}
+
 void Parts::require_orders() const {
-  if (steering.is_standby()) throw api::Failure{"This manager is a standby. Ask the one that is ready."};
+  if (steering.is_standby())
+    throw api::Failure{"This manager is a standby. Ask the one that is ready."};
   if (!keeper.has_ever_loaded()) throw api::Failure{"The manager has not reached MySQL yet"};
 }
 
@@ -50,7 +81,8 @@ void Parts::commit_order(const CallPtr& call, audit::Entry entry, Task done) con
   steering.step_soon();
   keeper.commit(std::move(entry), [call, done = std::move(done)](bool stored) {
     if (!stored) {
-      call->reply["message"] = "This is in force, but MySQL is away: a restart before it returns would undo it";
+      call->reply["message"] =
+          "This is in force, but MySQL is away: a restart before it returns would undo it";
     }
     done();
   });

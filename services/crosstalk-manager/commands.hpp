@@ -13,6 +13,7 @@ namespace crosstalk::manager {
 
 // What API commands work on. All of it outlives them. Whatever cannot be had throws api::Failure.
 struct Parts {
+  Loop& loop;
   Catalog& catalog;
   fleet::Plan& plan;
   fleet::Orders& orders;
@@ -33,6 +34,10 @@ struct Parts {
   // Runs `done` once MySQL has been read and the controller has judged it, or fails the call.
   void catch_up(const std::shared_ptr<Call>& call, Catalog::Depth depth, Task done) const;
 
+  // Finishes the call with a long array, made a few items at a time so that no pause waits for it.
+  void succeed_with_list(const std::shared_ptr<Call>& call, std::string member, std::size_t count,
+                         std::function<nlohmann::json(std::size_t)> item) const;
+
   // Before changing an order: only the leader's orders reach bidders.
   void require_orders() const;
   // After it: runs `done` once it is stored, or with a remark in the reply if MySQL is away.
@@ -46,9 +51,9 @@ nlohmann::json describe_bidders(const Parts& parts, const std::string& name);
 void add_campaign_commands(ApiRoute& api, const Parts& parts);
 void add_reason_commands(ApiRoute& api, const Parts& parts);
 void add_spend_commands(ApiRoute& api, const Parts& parts);
-void add_money_commands(ApiRoute& api, const Parts& parts, Loop& loop, const Settings& settings);
+void add_money_commands(ApiRoute& api, const Parts& parts, const Settings& settings);
 void add_bidder_commands(ApiRoute& api, const Parts& parts);
 void add_weight_commands(ApiRoute& api, const Parts& parts);
-void add_dump_command(ApiRoute& api, const Parts& parts, Loop& loop, const Settings& settings);
+void add_dump_command(ApiRoute& api, const Parts& parts, const Settings& settings);
 
 }  // namespace crosstalk::manager

@@ -32,8 +32,8 @@ api::Json state_of(const Parts& parts) {
 // Always the same file, so that dumps cannot fill the disk.
 class Dumper {
  public:
-  Dumper(const Parts& parts, Loop& loop, const std::string& file)
-      : parts_{parts}, loop_{loop}, file_{std::filesystem::absolute(file)} {}
+  Dumper(const Parts& parts, const std::string& file)
+      : parts_{parts}, file_{std::filesystem::absolute(file)} {}
 
   void dump(const CallPtr& call) {
     if (std::exchange(busy_, true)) throw api::Failure{"A dump is being written already"};
@@ -44,7 +44,7 @@ class Dumper {
       } catch (const std::system_error& failure) {
         fault = failure.what();
       }
-      loop_.post([this, call, fault] {
+      parts_.loop.post([this, call, fault] {
         busy_ = false;
         call->reply["message"] = "Dumped " + file_;
         fault.empty() ? call->succeed() : call->fail(fault);
@@ -54,7 +54,6 @@ class Dumper {
 
  private:
   Parts parts_;
-  Loop& loop_;
   std::string file_;
   bool busy_ = false;
   Worker worker_;
@@ -62,8 +61,9 @@ class Dumper {
 
 }  // namespace
 
-void add_dump_command(ApiRoute& api, const Parts& parts, Loop& loop, const Settings& settings) {
-  api.add("Dump#", {}, std::bind_front(&Dumper::dump, std::make_shared<Dumper>(parts, loop, settings.dump_file)));
+void add_dump_command(ApiRoute& api, const Parts& parts, const Settings& settings) {
+  api.add("Dump#", {},
+          std::bind_front(&Dumper::dump, std::make_shared<Dumper>(parts, settings.dump_file)));
 }
 
 }  // namespace crosstalk::manager

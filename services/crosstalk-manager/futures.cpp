@@ -12,6 +12,7 @@ namespace {
 
 constexpr Duration reply_life = 10min;
 constexpr std::size_t replies_max = 1000;
+constexpr std::size_t reply_bytes_max = std::size_t{64} << 20;
 
 }  // namespace
 
@@ -24,7 +25,7 @@ CallPtr Futures::defer(Call& call) {
   expire(now);
   call.reply["asyncid"] = id;
   return std::make_shared<Call>(call.request, call.peer, [this, id](const api::Json& reply) {
-    if (const auto found = replies_.find(id); found != replies_.end()) found->second = api::dump(reply);
+    if (replies_.contains(id)) reply_bytes_ += replies_[id].emplace(api::dump(reply)).size();
   });
 }
 
@@ -35,7 +36,7 @@ void Futures::collect(Call& call) {
     call.reply.update({{"message", "Nothing found"}, {"pending", found != replies_.end()}});
     return call.succeed();
   }
-  api::Json reply = api::Json::parse(*replies_.extract(found).mapped());
+  api::Json reply = api::Json::parse(take(found->first));
   // RTB4FREE's client reads `message` whatever the outcome.
   const std::string message = reply.value("message", reply["type"].get<std::string>() + " is done");
   reply.update(call.reply);
@@ -44,9 +45,18 @@ void Futures::collect(Call& call) {
   call.reply["error"] == true ? call.fail(message) : call.succeed();
 }
 
+std::string Futures::take(const std::string& id) {
+  auto entry = replies_.extract(id);
+  std::string reply = entry ? std::move(entry.mapped()).value_or("") : "";
+  reply_bytes_ -= reply.size();
+  return reply;
+}
+
 void Futures::expire(SteadyTime now) {
-  while (!ids_by_age_.empty() && (ids_by_age_.size() > replies_max || ids_by_age_.front().first + reply_life < now)) {
-    replies_.erase(ids_by_age_.front().second);
+  while (!ids_by_age_.empty() &&
+         (ids_by_age_.size() > replies_max || reply_bytes_ > reply_bytes_max ||
+          ids_by_age_.front().first + reply_life < now)) {
+    take(ids_by_age_.front().second);
     ids_by_age_.pop_front();
   }
 }

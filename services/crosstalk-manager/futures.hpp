@@ -21,8 +21,10 @@ class Futures {
 
  private:
   void expire(SteadyTime now);
+  std::string take(const std::string& id);
 
   std::map<std::string, std::optional<std::string>> replies_;  // JSON, or empty while pending.
+  std::size_t reply_bytes_ = 0;
   std::deque<std::pair<SteadyTime, std::string>> ids_by_age_;
 };
 

@@ -10,11 +10,13 @@ namespace crosstalk::manager {
 class LogStream {
  public:
   explicit LogStream(Host& host) {
-    host.routes.add("/log", {.handler = [this](const http::Request& request, const http::Respond& respond) {
-      respond({.content_type = http::text_type,
-               .stream = [this](http::Append append) { readers_.push_back(std::move(append)); }});
-      log::info("{} is following the log", request.peer);
-    }});
+    host.routes.add(
+        "/log", {.handler = [this](const http::Request& request, const http::Respond& respond) {
+          respond({.content_type = http::text_type, .stream = [this](http::Append append) {
+                     readers_.push_back(std::move(append));
+                   }});
+          log::info("{} is following the log", request.peer);
+        }});
     log::tap([this, &loop = host.loop](std::string_view line) {
       loop.post([this, text = std::string{line}] {
         std::erase_if(readers_, [&](const http::Append& append) { return !append(text); });

@@ -35,14 +35,15 @@ Manager::Manager(Host& host, const Settings& settings)
       log_stream_{host},
       api_{host},
       catalog_{host, settings, std::bind_front(&Manager::on_campaigns, this)} {
-  const Parts parts{catalog_, plan_, orders_, keeper_, budgets_, steering_, no_bids_, waits_};
+  const Parts parts{host.loop, catalog_,  plan_,    orders_, keeper_,
+                    budgets_,  steering_, no_bids_, waits_};
   add_campaign_commands(api_, parts);
   add_reason_commands(api_, parts);
   add_spend_commands(api_, parts);
-  add_money_commands(api_, parts, host.loop, settings);
+  add_money_commands(api_, parts, settings);
   add_bidder_commands(api_, parts);
   add_weight_commands(api_, parts);
-  add_dump_command(api_, parts, host.loop, settings);
+  add_dump_command(api_, parts, settings);
 }
 
 void Manager::on_campaigns(fleet::Campaigns campaigns) {

@@ -60,7 +60,8 @@ void MemoryKeeper::commit(audit::Entry entry, std::function<void(bool)> done) {
   if (audits_.size() < audits_waiting_max) {
     audits_.push_back(std::move(entry));
   } else {
-    log::error("MySQL is away, so this is not audited: {} by {} on {}", entry.command, entry.caller, entry.subject);
+    log::error("MySQL is away, so this is not audited: {} by {} on {}", entry.command, entry.caller,
+               entry.subject);
   }
   if (failing()) return done(false);
   waiters_.push_back(std::move(done));
@@ -97,7 +98,8 @@ void MemoryKeeper::store() {
           audit::write(connection, region_, audits);
         });
       },
-      [this, audit_count = std::ssize(audits_), waiters = std::exchange(waiters_, {})](const auto& fault) {
+      [this, audit_count = std::ssize(audits_),
+       waiters = std::exchange(waiters_, {})](const auto& fault) {
         memory_.finish_storing(!fault);
         if (!fault) audits_.erase(audits_.begin(), audits_.begin() + audit_count);
         finish(fault);

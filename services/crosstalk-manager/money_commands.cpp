@@ -18,22 +18,26 @@ struct LimitMember {
   std::optional<Money> Limits::* limit;
 };
 
-constexpr std::array<LimitMember, 3> limit_members{{{"total", "total_budget", &Limits::total},
-                                                    {"daily", "budget_limit_daily", &Limits::daily},
-                                                    {"hourly", "budget_limit_hourly", &Limits::hourly}}};
+constexpr std::array<LimitMember, 3> limit_members{
+    {{"total", "total_budget", &Limits::total},
+     {"daily", "budget_limit_daily", &Limits::daily},
+     {"hourly", "budget_limit_hourly", &Limits::hourly}}};
 
 // The campaign manager's money columns are decimal(15,6). MySQL would round a longer fraction.
 std::string column_value(const api::Request& request, std::string_view member) {
   const auto value = Money::parse(request.required(member));
   if (!value || *value < Money{} || *value >= Money::parse("1e9") || value->nanos() % 1000 != 0) {
-    throw api::Failure{fmt::format("The member {} must be a number from 0 to 999999999.999999, with at most six decimals", member)};
+    throw api::Failure{fmt::format(
+        "The member {} must be a number from 0 to 999999999.999999, with at most six decimals",
+        member)};
   }
   return value->text();
 }
 
 api::Json budget_members(const MoneyRow& row) {
   api::Json members;
-  for (const LimitMember& member : limit_members) members[member.get_name] = api::amount(row.limits.*member.limit);
+  for (const LimitMember& member : limit_members)
+    members[member.get_name] = api::amount(row.limits.*member.limit);
   return members;
 }
 
@@ -55,23 +59,26 @@ constexpr Aspect budget_aspect{budget_members, "No campaign/creative defined: "}
 constexpr Aspect price_aspect{price_members, "No campaign/creative defined for "};
 
 RowName name_in(const Call& call) {
-  return {call.request.required("campaign"), std::string{trim(call.request.text("creative"))}, adtype_of(call)};
+  return {call.request.required("campaign"), std::string{trim(call.request.text("creative"))},
+          adtype_of(call)};
 }
 
-MoneyRow existing_row(mysql::Connection& connection, const RowName& name, const Aspect& aspect, Intent intent) {
+MoneyRow existing_row(mysql::Connection& connection, const RowName& name, const Aspect& aspect,
+                      Intent intent) {
   if (auto row = read_row(connection, name, intent)) return *row;
-  throw api::Failure{name.creative.empty() ? "No campaign defined: " + name.campaign
-                                           : aspect.unknown_creative + name.campaign + '/' + name.creative};
+  throw api::Failure{name.creative.empty()
+                         ? "No campaign defined: " + name.campaign
+                         : aspect.unknown_creative + name.campaign + '/' + name.creative};
 }
 
 class MoneyCommands {
  public:
-  MoneyCommands(const Parts& parts, Loop& loop, const Settings& settings)
+  MoneyCommands(const Parts& parts, const Settings& settings)
       : parts_{parts},
         region_{settings.site.region},
         protected_{settings.protected_campaigns},
-        readers_{loop, settings.database},
-        writers_{loop, settings.database} {}
+        readers_{parts.loop, settings.database},
+        writers_{parts.loop, settings.database} {}
 
   void get_budget(const CallPtr& call) { get(call, budget_aspect); }
 
@@ -90,7 +97,8 @@ class MoneyCommands {
       }
       const char* name = request.has(set_name) ? set_name : get_name;
       if (!request.has(name)) continue;
-      const auto value = request.members.at(name) ? Money::parse(column_value(request, name)) : std::nullopt;
+      const auto value =
+          request.members.at(name) ? Money::parse(column_value(request, name)) : std::nullopt;
       call->reply[name] = api::amount(value);
       changes.emplace_back(limit, value);
     }
@@ -98,7 +106,8 @@ class MoneyCommands {
     change(call, budget_aspect, [changes](MoneyRow& row) {
       const bool had_total = row.limits.total.has_value();
       for (const auto& [limit, value] : changes) row.limits.*limit = value;
-      if (!row.kind && had_total && !row.limits.total) throw api::Failure{"A campaign cannot run without a total budget"};
+      if (!row.kind && had_total && !row.limits.total)
+        throw api::Failure{"A campaign cannot run without a total budget"};
     });
   }
 
@@ -134,11 +143,14 @@ class MoneyCommands {
   // `edit` runs on another thread, with the row locked.
   void change(const CallPtr& call, const Aspect& aspect, std::function<void(MoneyRow&)> edit) {
     const RowName name = name_in(*call);
-    const auto is_this = [&](const std::string& id) { return parse_number(id) == parse_number(name.campaign); };
+    const auto is_this = [&](const std::string& id) {
+      return parse_number(id) == parse_number(name.campaign);
+    };
     if (std::ranges::any_of(protected_, is_this)) {
       throw api::Failure{"Error: campaign is not authorized to receive price modifications"};
     }
-    if (!parts_.keeper.has_ever_loaded()) throw api::Failure{"The manager has not reached MySQL yet"};
+    if (!parts_.keeper.has_ever_loaded())
+      throw api::Failure{"The manager has not reached MySQL yet"};
     writers_.run(
         [this, call, &aspect, name, edit = std::move(edit)](mysql::Connection& connection) {
           connection.transaction([&] {
@@ -147,7 +159,8 @@ class MoneyCommands {
             edit(after);
             if (after == before) return;
             write_row(connection, before, after);
-            const audit::Entry entry = call->audit_entry(before.subject(), aspect.members(before), aspect.members(after));
+            const audit::Entry entry =
+                call->audit_entry(before.subject(), aspect.members(before), aspect.members(after));
             audit::write(connection, region_, {&entry, 1});
           });
         },
@@ -167,14 +180,16 @@ class MoneyCommands {
 
 }  // namespace
 
-void add_money_commands(ApiRoute& api, const Parts& parts, Loop& loop, const Settings& settings) {
-  const auto commands = std::make_shared<MoneyCommands>(parts, loop, settings);
+void add_money_commands(ApiRoute& api, const Parts& parts, const Settings& settings) {
+  const auto commands = std::make_shared<MoneyCommands>(parts, settings);
   std::vector<std::string> limits{"adtype"};
-  for (const LimitMember& member : limit_members) limits.insert(limits.end(), {member.set_name, member.get_name});
+  for (const LimitMember& member : limit_members)
+    limits.insert(limits.end(), {member.set_name, member.get_name});
   api.add("GetBudget#", {"adtype"}, std::bind_front(&MoneyCommands::get_budget, commands));
   api.add("SetBudget#", limits, std::bind_front(&MoneyCommands::set_budget, commands));
   api.add("GetPrice#", {"adtype"}, std::bind_front(&MoneyCommands::get_price, commands));
-  api.add("SetPrice#", {"adtype", "price", "deal"}, std::bind_front(&MoneyCommands::set_price, commands));
+  api.add("SetPrice#", {"adtype", "price", "deal"},
+          std::bind_front(&MoneyCommands::set_price, commands));
 }
 
 }  // namespace crosstalk::manager

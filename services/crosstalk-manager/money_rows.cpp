@@ -8,7 +8,8 @@
 namespace crosstalk::manager {
 namespace {
 
-std::string sql(std::string_view name, std::optional<CreativeKind> kind, Intent intent = Intent::read) {
+std::string sql(std::string_view name, std::optional<CreativeKind> kind,
+                Intent intent = Intent::read) {
   return fmt::format(fmt::runtime(queries::sql("money", name)),
                      fmt::arg("table", kind == CreativeKind::banner ? "banners" : "banner_videos"),
                      fmt::arg("lock", intent == Intent::change ? "FOR UPDATE" : ""));
@@ -37,15 +38,18 @@ std::string MoneyRow::subject() const {
   return fmt::format("{} {}", kind ? name_of(*kind) : "campaign", id);
 }
 
-std::optional<MoneyRow> read_row(mysql::Connection& connection, const RowName& name, Intent intent) {
+std::optional<MoneyRow> read_row(mysql::Connection& connection, const RowName& name,
+                                 Intent intent) {
   // As numbers, because MySQL would take "7 or so" for 7.
   const auto campaign = parse_number(name.campaign);
   const auto creative = parse_number(name.creative);
   if (!campaign || (!creative && !name.creative.empty())) return std::nullopt;
-  if (!creative) return row_in(connection.query(sql("read_campaign", {}, intent), mysql::Values{*campaign}), {});
+  if (!creative)
+    return row_in(connection.query(sql("read_campaign", {}, intent), mysql::Values{*campaign}), {});
   for (const CreativeKind kind : {CreativeKind::banner, CreativeKind::video}) {
     if (name.kind.value_or(kind) != kind) continue;
-    const Table found = connection.query(sql("read_creative", kind, intent), mysql::Values{*campaign, *creative});
+    const Table found =
+        connection.query(sql("read_creative", kind, intent), mysql::Values{*campaign, *creative});
     if (auto row = row_in(found, kind)) return row;
   }
   return std::nullopt;
@@ -57,7 +61,8 @@ void write_row(mysql::Connection& connection, const MoneyRow& before, const Mone
     connection.execute(sql(statement, after.kind), values);
   };
   if (const auto& [total, daily, hourly] = after.limits; after.limits != before.limits) {
-    write(after.kind ? "write_creative_budget" : "write_campaign_budget", {value_of(total), value_of(daily), value_of(hourly)});
+    write(after.kind ? "write_creative_budget" : "write_campaign_budget",
+          {value_of(total), value_of(daily), value_of(hourly)});
   }
   if (after.price != before.price) write("write_price", {after.price.cpm_text()});
   if (after.deals != before.deals) write("write_deals", {after.deals});

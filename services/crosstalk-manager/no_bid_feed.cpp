@@ -24,7 +24,10 @@ NoBidFeed::NoBidFeed(Host& host, const Settings& settings)
                                      {{"reason", "no_bid_reason_unreadable_or_over_limit"}})},
       next_read_{host.loop},
       sweep_{host.loop},
-      reader_{host.loop, for_this_reader(settings.kafka), "", settings.reasons_topic,
+      reader_{host.loop,
+              for_this_reader(settings.kafka),
+              "",
+              settings.reasons_topic,
               {.on_readable = [this] { read(); },
                .on_assigned =
                    [this](const std::vector<std::int32_t>& partitions) {
@@ -42,7 +45,8 @@ NoBidFeed::NoBidFeed(Host& host, const Settings& settings)
 
 void NoBidFeed::read() {
   const auto events = reader_.poll();
-  for (const kafka::Event& event : events) left_out_.Increment(no_bids_.add(event.value, read_clocks().wall));
+  for (const kafka::Event& event : events)
+    left_out_.Increment(no_bids_.add(event.value, read_clocks().wall));
   if (!events.empty()) next_read_.after(0ms, [this] { read(); });
 }
 

@@ -32,43 +32,47 @@ void explain_campaign(const Parts& parts, const Campaign& campaign, Call& call) 
   api::Json creatives = api::Json::array();
   for (const Creative& creative : campaign.creatives) {
     if ((!only.empty() && creative.id != only) || (kind && creative.kind != kind)) continue;
-    creatives.push_back({{"id", creative.id}, {"adtype", name_of(creative.kind)}, {"reason", reason_of(creative, situation)}});
+    creatives.push_back({{"id", creative.id},
+                         {"adtype", name_of(creative.kind)},
+                         {"reason", reason_of(creative, situation)}});
   }
   if (!only.empty() && creatives.empty()) throw api::Failure{"No such creative " + only};
 
   api::Json no_bids = api::Json::array();
   for (const fleet::NoBid& each : parts.no_bids.of(campaign.id)) {
     if (!only.empty() && each.creative != only && each.creative != "Global") continue;
-    no_bids.push_back({{"creative", each.creative}, {"exchange", each.exchange}, {"reason", each.reason},
-                       {"count", each.count}, {"timestamp", epoch_ms(each.last_seen)}});
+    no_bids.push_back({{"creative", each.creative},
+                       {"exchange", each.exchange},
+                       {"reason", each.reason},
+                       {"count", each.count},
+                       {"timestamp", epoch_ms(each.last_seen)}});
   }
-  call.reply["reason"] = only.empty() ? api::Json(obstacles_to(situation).text()) : creatives[0]["reason"];
+  call.reply["reason"] =
+      only.empty() ? api::Json(obstacles_to(situation).text()) : creatives[0]["reason"];
   call.reply["creatives"] = std::move(creatives);
   call.reply["nobids"] = std::move(no_bids);
 }
 
-api::Json all_reasons(const Parts& parts) {
-  api::Json reasons = api::Json::array();
-  for (const auto& campaign : parts.campaigns()) {
-    if (parts.is_active(campaign->id)) reasons.push_back(campaign->id + ": " + fleet::Obstacles{}.text());
-  }
-  for (const auto& campaign : parts.campaigns()) {
-    if (parts.is_active(campaign->id)) continue;
-    reasons.push_back(campaign->id + ": " + obstacles_to(parts.situation(*campaign)).text());
-  }
-  return reasons;
+void list_reasons(const Parts& parts, const CallPtr& call) {
+  fleet::Campaigns campaigns = parts.campaigns();
+  std::ranges::stable_partition(campaigns,
+                                [&](const auto& each) { return parts.is_active(each->id); });
+  parts.succeed_with_list(call, "reasons", campaigns.size(), [parts, campaigns](std::size_t index) {
+    return api::Json(campaigns[index]->id + ": " +
+                     obstacles_to(parts.situation(*campaigns[index])).text());
+  });
 }
 
 void get_reason(const Parts& parts, const CallPtr& call) {
   const api::Request& request = call->request;
-  if (request.text("campaign").empty() && request.text("creative").empty()) {
-    call->reply["reasons"] = all_reasons(parts);
-  } else if (parts.catalog.loaded() && parts.plan.find(request.required("campaign")) == nullptr) {
+  if (const auto remark = fleet_remark(parts)) call->reply["message"] = *remark;
+  if (request.text("campaign").empty() && request.text("creative").empty())
+    return list_reasons(parts, call);
+  if (parts.catalog.loaded() && parts.plan.find(request.required("campaign")) == nullptr) {
     call->reply["reason"] = "Unknown campaign";
   } else {
     explain_campaign(parts, parts.campaign_of(*call), *call);
   }
-  if (const auto remark = fleet_remark(parts)) call->reply["message"] = *remark;
   call->succeed();
 }
 

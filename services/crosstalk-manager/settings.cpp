@@ -15,10 +15,10 @@ Settings Settings::read(Config& config) {
           // Bidders ignore a stop from any other sender.
           .sender = name.starts_with("crosstalk") ? name : "crosstalk-" + name,
           .deadman_key = config.text("app.deadmanswitch", protocol::default_deadman_key),
-.kafka = kafka::Settings::read(config),
-.reasons_topic = kafka::read_topic(config, "app.reasons_topic", "reasons"),
-.protected_campaigns = config.list("app.apiAcl"),
-.dump_file = config.text("app.dump_file", "crosstalk-dump.json")};
+          .kafka = kafka::Settings::read(config),
+          .reasons_topic = kafka::read_topic(config, "app.reasons_topic", "reasons"),
+          .protected_campaigns = config.list("app.apiAcl"),
+          .dump_file = config.text("app.dump_file", "crosstalk-dump.json")};
 }
 
 }  // namespace crosstalk::manager

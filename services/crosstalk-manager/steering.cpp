@@ -10,8 +10,8 @@ constexpr Duration echo_silence_max = 6s;
 
 }  // namespace
 
-Steering::Steering(Host& host, const Settings& settings, fleet::Plan& plan, fleet::Memory& memory, MemoryKeeper& keeper,
-                   std::function<bool()> is_informed)
+Steering::Steering(Host& host, const Settings& settings, fleet::Plan& plan, fleet::Memory& memory,
+                   MemoryKeeper& keeper, std::function<bool()> is_informed)
     : plan_{plan},
       memory_{memory},
       metrics_{host.metrics},

@@ -15,8 +15,8 @@ namespace crosstalk::manager {
 class Steering {
  public:
   // It takes the lease only while `is_informed` says that the plan can be trusted.
-  Steering(Host& host, const Settings& settings, fleet::Plan& plan, fleet::Memory& memory, MemoryKeeper& keeper,
-           std::function<bool()> is_informed);
+  Steering(Host& host, const Settings& settings, fleet::Plan& plan, fleet::Memory& memory,
+           MemoryKeeper& keeper, std::function<bool()> is_informed);
 
   // After the plan for it has changed.
   void review(const std::string& campaign);

@@ -25,7 +25,7 @@ std::optional<fleet::Status> read_status(const protocol::Operation& operation,
                          .origin = std::string{operation.origin},
                          .stopped = map.contains("stopped") && map["stopped"] == "true",
                          .campaigns = map.at("campaigns"),
-.json = json};
+                         .json = json};
   } catch (const nlohmann::json::exception&) {
     return std::nullopt;
   }

@@ -27,8 +27,9 @@ TEST(Vast, EncodedAmpersandsBecomeEntities) {
 }
 
 TEST(Markup, CarriesTheConfiguredPriceAndNotThePriceOfLoading) {
-  EXPECT_EQ(with_price("/price={creative_ad_price}/%7Bcreative_ad_price%7D", *Money::parse_cpm("2.5")),
-            "/price=2.5/2.5");
+  EXPECT_EQ(
+      with_price("/price={creative_ad_price}/%7Bcreative_ad_price%7D", *Money::parse_cpm("2.5")),
+      "/price=2.5/2.5");
 }
 
 TEST(JavaRegex, TakesWhatPeopleWrite) {
