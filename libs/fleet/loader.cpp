@@ -8,8 +8,8 @@ namespace {
 using protocol::Response;
 using protocol::Verb;
 
-// A list add halts a bidder for about a second per campaign, and a single add for half of each
-// 1.5 s. So lists are for a bidder that has nothing to bid on yet.
+// A list add is quicker per campaign than single adds, but no removal can be sent until it ends.
+// So lists are for a bidder that has nothing to bid on yet.
 constexpr std::size_t list_length_max = 50;
 constexpr std::size_t list_bytes_max = 512 << 10;
 
@@ -33,7 +33,10 @@ void Loader::step(SteadyTime now) {
   const auto& urgent = parts_.holdings.backlog().urgent_removals;
   if (!urgent.empty()) {
     drop_load();
-    return send_removal(*urgent.begin(), now);
+    // A removed campaign bids for one more second, at prices that can no longer be changed.
+    if (!parts_.holdings.backlog().pauses.contains(*urgent.begin()))
+      send_removal(*urgent.begin(), now);
+    return;
   }
   if (load_) step_load(now);
 }
@@ -58,18 +61,20 @@ void Loader::withdraw() {
 
 std::vector<WantedPtr> Loader::choose_adds(SteadyTime now) const {
   std::vector<WantedPtr> chosen;
+  WantedPtr first;
   std::size_t bytes = 0;
   for (const std::string& campaign : parts_.holdings.backlog().adds) {
     WantedPtr version = parts_.plan.wanted(campaign);
     if (!retries_.is_due(retry_key(*version), now) || !parts_.list.accepts(*version)) continue;
-    // One that has failed goes alone, since it could spoil a whole list.
-    const bool alone = !parts_.holdings.empty() || retries_.has_failed(retry_key(*version));
-    if (alone && chosen.empty()) return {version};
-    if (alone) continue;
+    if (!parts_.holdings.empty()) return {version};
+    if (!first) first = version;
+    // One that has failed could spoil a whole list, and nothing could stop one that bids from it.
+    if (retries_.has_failed(retry_key(*version)) || version->bids_once_loaded()) continue;
     bytes += version->json_to_load().size();
     chosen.push_back(std::move(version));
     if (chosen.size() == list_length_max || bytes >= list_bytes_max) break;
   }
+  if (chosen.empty() && first) chosen.push_back(first);
   return chosen;
 }
 

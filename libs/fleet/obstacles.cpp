@@ -1,6 +1,7 @@
 #include "fleet/obstacles.hpp"
 
 #include <absl/strings/str_join.h>
+#include <absl/time/time.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -83,6 +84,12 @@ Obstacles obstacles_to(const Situation& situation) {
     obstacles.add(Effect::unload, "Delete# took it out; Update# brings it back.");
   if (!campaign.flight.contains(situation.now))
     obstacles.add(Effect::unload, "Bid window closed, expiry.");
+  if (situation.now < campaign.flight.start) {
+    obstacles.add(Effect::unload,
+                  absl::FormatTime("It opens at %F %T UTC.",
+                                   absl::FromUnixMillis(epoch_ms(campaign.flight.start)),
+                                   absl::UTCTimeZone()));
+  }
   if (!campaign.has_target) obstacles.add(Effect::unload, "No targeting.");
   for (const std::string& problem : campaign.problems) obstacles.add(Effect::unload, problem);
   if (campaign.creatives.empty() && campaign.problems.empty()) {

@@ -56,6 +56,12 @@ bool Wanted::leaves_out_deals() const {
   });
 }
 
+bool Wanted::bids_once_loaded() const {
+  return std::ranges::any_of(campaign->creatives, [this](const Creative& creative) {
+    return includes(creative) && (creative.has_deals || quotes.at(creative.id).is_split());
+  });
+}
+
 WantedPtr want(const std::shared_ptr<const campaign::Campaign>& campaign,
                const Situation& situation, const std::string& weights) {
   const Effect overall = obstacles_to(situation).effect;

@@ -39,6 +39,8 @@ struct Wanted {
   bool loads_like(const Wanted& other) const;
   bool includes(const campaign::Creative& creative) const;
   bool leaves_out_deals() const;
+  // Before any SetPrice: through a deal or a split quote.
+  bool bids_once_loaded() const;
 
   bool operator==(const Wanted&) const = default;
 };

@@ -6,19 +6,7 @@
 namespace crosstalk::manager {
 namespace {
 
-struct ListWriter : std::enable_shared_from_this<ListWriter> {
-  void write_some(Loop& loop) {
-    constexpr std::size_t items_per_turn = 200;
-    for (const std::size_t end = std::min(count, written + items_per_turn); written < end;
-         ++written) {
-      (text += written == 0 ? "" : ",") += api::dump(item(written));
-    }
-    if (written < count)
-      return loop.post([self = shared_from_this(), &loop] { self->write_some(loop); });
-    call->reply[member] = api::verbatim(text += ']');
-    call->succeed();
-  }
-
+struct List {
   CallPtr call;
   std::string member;
   std::size_t count = 0;
@@ -26,6 +14,18 @@ struct ListWriter : std::enable_shared_from_this<ListWriter> {
   std::size_t written = 0;
   std::string text = "[";
 };
+
+void write_some(Loop& loop, const std::shared_ptr<List>& list) {
+  constexpr std::size_t items_per_turn = 200;
+  const std::size_t end = std::min(list->count, list->written + items_per_turn);
+  for (; list->written < end; ++list->written) {
+    if (list->written > 0) list->text += ',';
+    list->text += api::dump(list->item(list->written));
+  }
+  if (end < list->count) return loop.post([&loop, list] { write_some(loop, list); });
+  list->call->reply[list->member] = api::verbatim(list->text += ']');
+  list->call->succeed();
+}
 
 }  // namespace
 
@@ -67,8 +67,7 @@ void Parts::catch_up(const CallPtr& call, Catalog::Depth depth, Task done) const
 
 void Parts::succeed_with_list(const CallPtr& call, std::string member, std::size_t count,
                               std::function<api::Json(std::size_t)> item) const {
-  std::make_shared<ListWriter>(ListWriter{{}, call, std::move(member), count, std::move(item)})
-      ->write_some(loop);
+  write_some(loop, std::make_shared<List>(List{call, std::move(member), count, std::move(item)}));
 }
 
 void Parts::require_orders() const {

@@ -121,6 +121,7 @@ TEST_F(OneBidder, DayPartsAndDatesActWithoutBeingTold) {
   world.put(timed);
   world.advance(9s);
   EXPECT_TRUE(bidder.campaigns.empty());
+  EXPECT_EQ(world.reason("1"), "Bid window closed, expiry. It opens at 2027-01-15 08:00:10 UTC.");
   world.advance(11s);
   EXPECT_TRUE(bidder.bids_on("1"));
   world.advance(30ms);
@@ -170,6 +171,26 @@ TEST_F(OneBidder, ARestartedBidderGetsAllThatCanSpendInOneList) {
   EXPECT_TRUE(bidder.bids_on("1") && bidder.bids_on("2"));
   EXPECT_FALSE(bidder.campaigns.contains("3"));
   EXPECT_EQ(reloads(bidder), 1);
+}
+
+TEST_F(OneBidder, WhatBidsAsSoonAsItIsLoadedIsNeverInAList) {
+  world.put(deals);
+  for (const char* id : {"2", "3"}) world.put(runnable(id, {banner("7", "1")}));
+  world.advance(5s);
+  const auto list =
+      std::ranges::find(bidder.received, Verb::add_campaigns, &protocol::Command::verb);
+  ASSERT_NE(list, bidder.received.end());
+  EXPECT_EQ(list->target, "2,3");
+  EXPECT_TRUE(bidder.bids_on("1"));
+}
+
+TEST_F(OneBidder, APausedCreativeLosesItsWeight) {
+  const auto pair = runnable("1", {banner("7", "2"), banner("8", "3")});
+  world.orders.set_weights("1", "7=70,8=30");
+  run(pair);
+  world.stop_creative("1", pair.creatives[0]);
+  world.advance(50ms);
+  EXPECT_EQ(bidder.campaigns["1"].weights, "8=30");
 }
 
 TEST_F(OneBidder, WithoutTheDatabaseItStillPausesAndStillLoadsARestartedBidder) {
