@@ -53,6 +53,10 @@ bool CampaignList::has_arrived(Revision revision, const std::vector<std::string>
 
 void CampaignList::set_bidders(std::vector<std::string> names) { bidders_ = std::move(names); }
 
+void CampaignList::on_pool(std::string_view json) {
+  if (!entries_.empty() && json.find(marker()) == std::string_view::npos) publish_pool();
+}
+
 void CampaignList::step(SteadyTime now) {
   if (now >= publish_at_) publish(now);
 }
@@ -64,13 +68,14 @@ void CampaignList::publish(SteadyTime now) {
   wire_.set(protocol::campaigns_key, fmt::format("[{}]", fmt::join(campaigns, ",")), key_life);
   publish_at_ = now + (entries_.empty() ? repeat_period_idle : repeat_period_loading);
 
+  // Bidders drop from the pool any name that is not a key.
+  if (!entries_.empty()) wire_.set(marker(), R"("marker")", marker_life);
+  if (std::exchange(pool_changed_, false) || !entries_.empty()) publish_pool();
+}
+
+void CampaignList::publish_pool() {
   std::vector<std::string> pool = bidders_;
-  if (!entries_.empty()) {
-    // Bidders drop from the pool any name that is not a key.
-    pool.push_back(marker_prefix_ + std::to_string(revision_));
-    wire_.set(pool.back(), R"("marker")", marker_life);
-  }
-  if (!std::exchange(pool_changed_, false) && entries_.empty()) return;
+  if (!entries_.empty()) pool.push_back(marker());
   std::ranges::transform(pool, pool.begin(), protocol::json_string);
   wire_.set(protocol::pool_key, fmt::format("[{}]", fmt::join(pool, ",")), key_life);
 }

@@ -31,6 +31,8 @@ class CampaignList {
   bool has_arrived(Revision revision, const std::vector<std::string>& pool) const;
 
   void set_bidders(std::vector<std::string> names);
+  // A bidder has rewritten the pool as `json`, perhaps from a copy without the marker.
+  void on_pool(std::string_view json);
   // Publishes changes, and repeats itself, since bidders evict keys and rewrite the pool.
   void step(SteadyTime now);
 
@@ -40,7 +42,9 @@ class CampaignList {
     int loads = 0;
   };
 
+  std::string marker() const { return marker_prefix_ + std::to_string(revision_); }
   void publish(SteadyTime now);
+  void publish_pool();
 
   Wire& wire_;
   std::string marker_prefix_;

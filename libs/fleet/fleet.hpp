@@ -17,6 +17,7 @@ class Fleet {
 
   void on_status(const Status& status, SteadyTime now);
   void on_response(const protocol::Response& response, SteadyTime now);
+  void on_pool(std::string_view json) { list_.on_pool(json); }
   // After the plan for it has changed.
   void review(const std::string& campaign);
 

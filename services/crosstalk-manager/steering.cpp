@@ -31,6 +31,10 @@ Steering::Steering(Host& host, const Settings& settings, fleet::Plan& plan, flee
                       log::warn("Bidder {} says: {}", response.bidder, response.message);
                     if (fleet_) fleet_->on_response(response, read_clocks().steady);
                     step_soon();
+                  },
+              .on_pool =
+                  [this](const std::string& json) {
+                    if (fleet_) fleet_->on_pool(json);
                   }}},
       lease_{host, settings, store_.origin(),
              [this] {

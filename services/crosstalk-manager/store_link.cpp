@@ -71,12 +71,20 @@ void StoreLink::set(std::string_view key, std::string_view json, Duration life) 
 
 void StoreLink::on_operation(std::string_view body) {
   // Nearly all of them are records of bids, which are not worth parsing.
-  if (body.find(origin_) != std::string_view::npos) last_echo_ = read_clocks().steady;
-  if (body.find("\"lastupdate\"") == std::string_view::npos) return;
+  const auto mentions = [body](std::string_view text) {
+    return body.find(text) != std::string_view::npos;
+  };
+  if (!mentions(origin_) && !mentions("lastupdate") && !mentions(protocol::pool_key)) return;
   const auto operation = reader_.read(body);
-  if (!operation || operation->origin == protocol::store_origin || !reader_.payload_is_status_map())
-    return;
-  if (const auto status = read_status(*operation, reader_.payload())) listeners_.on_status(*status);
+  if (!operation || operation->origin == protocol::store_origin) return;
+  if (operation->origin == origin_) {
+    last_echo_ = read_clocks().steady;
+  } else if (operation->key == protocol::pool_key) {
+    listeners_.on_pool(reader_.payload());
+  } else if (reader_.payload_is_status_map()) {
+    if (const auto status = read_status(*operation, reader_.payload()))
+      listeners_.on_status(*status);
+  }
 }
 
 }  // namespace crosstalk::manager

@@ -19,6 +19,8 @@ class StoreLink : public fleet::Wire {
   struct Listeners {
     std::function<void(const fleet::Status&)> on_status;
     std::function<void(const protocol::Response&)> on_response;
+    // With the list of names that a bidder has written, as JSON.
+    std::function<void(const std::string&)> on_pool;
   };
 
   StoreLink(Host& host, const Settings& settings, Listeners listeners);

@@ -29,12 +29,12 @@ class Api:
     def __init__(self, world):
         self.world = world
 
-    def __call__(self, command, **members):
+    def __call__(self, command, /, **members):
         reply = self.world.api(command, **members)
         assert not reply["error"], reply
         return reply
 
-    def error(self, command, **members):
+    def error(self, command, /, **members):
         reply = self.world.api(command, **members)
         assert reply["error"], reply
         return reply["message"]
@@ -100,7 +100,7 @@ def test_reading_campaigns(api):
 
 
 def test_what_the_campaign_manager_sends(api, world):
-    def rails(command, **members):
+    def rails(command, /, **members):
         body = {"username": "ben*", "password": "x", "type": command, **members}
         reply = world[MANAGER].request("/api", json.dumps(body, separators=(",", ":"))).json()
         assert not reply["error"], reply
@@ -338,7 +338,14 @@ def test_a_command_that_waits_for_a_lock_holds_up_nothing_else(api, world):
         holder.begin()
         holder.cursor().execute("SELECT * FROM campaigns WHERE id = 8 FOR UPDATE")
         waiting = pool.submit(api, "SetBudget#", campaign=8, total=3)
-        wait_until(lambda: world.database.execute("SHOW STATUS LIKE 'Innodb_row_lock_current_waits'")[0]["Value"] != "0")
+        wait_until(
+            lambda: (
+                world.database.execute("SHOW STATUS LIKE 'Innodb_row_lock_current_waits'")[0][
+                    "Value"
+                ]
+                != "0"
+            )
+        )
         assert api("GetBudget#", campaign=8)["total_budget"] == 1000
         api("SetBudget#", campaign=7, total=0)
         wait_until(lambda: ("12", 2) not in bidder.prices().get("7", []))

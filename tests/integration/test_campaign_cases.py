@@ -11,7 +11,7 @@ def canonical(campaign):
     """As text, since 1 and 1.0 differ to a bidder. The order of nodes has no meaning."""
     for owner in (campaign, *campaign["creatives"]):
         owner["attributes"].sort(key=lambda node: json.dumps(node, sort_keys=True))
-    return json.dumps(campaign, sort_keys=True, indent=1)
+    return json.dumps(campaign, sort_keys=True, indent=1, default=float)
 
 
 def node(owner, name):

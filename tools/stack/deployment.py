@@ -84,7 +84,7 @@ class Deployment:
         for daemon in reversed(self.daemons.values()):
             daemon.stop()
 
-    def api(self, command: str, **members: object) -> dict[str, Any]:
+    def api(self, command: str, /, **members: object) -> dict[str, Any]:
         """Posts to the manager, as in api("GetValues#", campaign="7"). Fractions are Decimal."""
         reply = self[MANAGER].request("/api", json.dumps({"type": command, **members}))
         if reply.status != 200:
