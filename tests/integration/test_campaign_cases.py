@@ -10,7 +10,7 @@ from support import cases, wait_until
 def canonical(campaign):
     """As text, since 1 and 1.0 differ to a bidder. The order of nodes has no meaning."""
     for owner in (campaign, *campaign["creatives"]):
-        owner["attributes"].sort(key=lambda node: json.dumps(node, sort_keys=True))
+        owner["attributes"].sort(key=lambda node: json.dumps(node, sort_keys=True, default=float))
     return json.dumps(campaign, sort_keys=True, indent=1, default=float)
 
 
