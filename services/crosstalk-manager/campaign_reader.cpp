@@ -5,41 +5,21 @@
 #include <fmt/core.h>
 #include <malloc.h>
 
-#include <array>
-#include <set>
-
-#include "core/text.hpp"
+#include "campaign/tables.hpp"
 #include "queries/queries.hpp"
 
 namespace crosstalk::manager {
 namespace {
 
+using campaign::table_names;
 using campaign::Tables;
-
-constexpr std::array<std::pair<std::string_view, Table Tables::*>, 9> sources{{
-    {"campaigns", &Tables::campaigns},
-    {"targets", &Tables::targets},
-    {"banners", &Tables::banners},
-    {"banner_videos", &Tables::banner_videos},
-    {"rtb_standards", &Tables::rtb_standards},
-    {"campaigns_rtb_standards", &Tables::campaigns_rtb_standards},
-    {"banners_rtb_standards", &Tables::banners_rtb_standards},
-    {"banner_videos_rtb_standards", &Tables::banner_videos_rtb_standards},
-    {"exchange_attributes", &Tables::exchange_attributes},
-}};
-
-// They decide nothing, and some change with every win.
-const std::set<std::string> bookkeeping_columns{"bids",       "clicks",      "cost",   "created_at",
-                                                "daily_cost", "hourly_cost", "pixels", "total_cost",
-                                                "updated_at", "wins"};
 
 auto pattern(std::string_view name) { return fmt::runtime(queries::sql("campaigns", name)); }
 
 std::vector<std::string> columns_of(mysql::Connection& connection, std::string_view table) {
   std::vector<std::string> names =
       connection.query(fmt::format(pattern("columns"), fmt::arg("table", table))).columns();
-  std::erase_if(names,
-                [](const auto& name) { return bookkeeping_columns.contains(lower_case(name)); });
+  std::erase_if(names, campaign::is_bookkeeping);
   return names;
 }
 
@@ -62,7 +42,7 @@ std::optional<fleet::Campaigns> CampaignReader::read_changes(mysql::Connection& 
   // One snapshot, so that an edit of several tables is seen whole or not at all.
   connection.transaction([&] {
     std::vector<std::vector<std::string>> columns;
-    for (const auto& [table, member] : sources) {
+    for (const auto& [table, member] : table_names) {
       columns.push_back(columns_of(connection, table));
       const Table sums =
           connection.query(select("fingerprint", "fingerprint_column", table, columns.back()));
@@ -71,8 +51,8 @@ std::optional<fleet::Campaigns> CampaignReader::read_changes(mysql::Connection& 
     }
     if (fingerprint == fingerprint_) return;
     tables.emplace();
-    for (std::size_t index = 0; index < sources.size(); ++index) {
-      const auto& [table, member] = sources.at(index);
+    for (std::size_t index = 0; index < table_names.size(); ++index) {
+      const auto& [table, member] = table_names.at(index);
       *tables.*member = connection.query(select("rows", "column", table, columns[index]));
     }
   });

@@ -1,0 +1,1 @@
+crosstalk_library(campaign_file PUBLIC crosstalk::campaign PRIVATE PkgConfig::yaml)

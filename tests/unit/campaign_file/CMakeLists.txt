@@ -1,0 +1,1 @@
+crosstalk_test(campaign_file crosstalk::campaign_file crosstalk::queries)
