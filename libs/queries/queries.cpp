@@ -1,20 +1,15 @@
 #include "queries/queries.hpp"
 
-#include <map>
 #include <stdexcept>
 #include <string>
 
 #include "core/text.hpp"
+#include "embedded/embedded.hpp"
 
 namespace crosstalk::queries {
 
 std::string_view file(std::string_view name) {
-  static const std::map<std::string_view, std::string_view> files{
-#include "files.inc"
-  };
-  const auto found = files.find(name);
-  if (found == files.end()) throw std::logic_error{"No file queries/" + std::string{name}};
-  return found->second;
+  return embedded::file("queries/" + std::string{name});
 }
 
 std::string_view sql(std::string_view file_stem, std::string_view name) {

@@ -5,6 +5,7 @@
 
 #include "call.hpp"
 #include "core/text.hpp"
+#include "embedded/embedded.hpp"
 
 namespace crosstalk::manager {
 namespace {
@@ -18,12 +19,17 @@ Call::Answer answer_with(int status, http::Respond respond) {
   };
 }
 
+void describe(const http::Request& /*request*/, const http::Respond& respond) {
+  respond({.body = std::string{embedded::file("services/crosstalk-manager/openapi.json")}});
+}
+
 }  // namespace
 
 ApiRoute::ApiRoute(Host& host) : metrics_{host.metrics} {
   host.routes.add("/api", {.needs = Clearance::full,
                            .handler = std::bind_front(&ApiRoute::handle, this),
                            .password_in = api::Request::password_in});
+  host.routes.add("/openapi.json", {.needs = Clearance::none, .handler = describe});
   add("Ping#", {}, [](const CallPtr& call) { call->succeed(); });
   add("Future#", {}, [this](const CallPtr& call) { futures_.collect(*call); });
 }

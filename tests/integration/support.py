@@ -20,20 +20,23 @@ import json
 import os
 import re
 import signal
+import subprocess
 import time
 import uuid
+from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
 
 import pytest
 
+import openapi
 from market.bidder import Bidder
 from market.exchange import Exchange
 from market.link import KafkaEvents, StoreLink
 from market.timing import QUICK
 from stack import campaigns
 from stack.base import HOST, ROOT, wait_until
-from stack.daemon import CONSUMER, CONTROLLER, MANAGER, STORE
+from stack.daemon import CONSUMER, CONTROLLER, MANAGER, STORE, write_config
 from stack.deployment import Deployment, base_settings, choose_ports
 from stack.ports import PortBlock
 
@@ -114,6 +117,26 @@ class World(Deployment):
         if program in (CONTROLLER, MANAGER):
             _ = self.database
         return super().define(program, settings, name)
+
+    def api(self, command, /, **members):
+        """Also holds the reply, and a request that succeeded, to the OpenAPI description."""
+        reply = super().api(command, **members)
+        openapi.check_exchange({"type": command, **members}, reply)
+        return reply
+
+    def ctl(self, *arguments, status=0, stdin=None, env=None):
+        """What crosstalkctl prints, errors last, with this world's settings."""
+        _ = self.database
+        config = write_config(self.folder / "crosstalkctl.json", self.settings)
+        command = [BUILD / "bin/crosstalkctl", "--config", config, *map(str, arguments)]
+        done = subprocess.run(command, input=stdin, env=env or {}, capture_output=True, text=True)
+        assert done.returncode == status, done.stdout + done.stderr
+        assert not SANITIZER_REPORT.search(done.stderr), done.stderr
+        return done.stdout + done.stderr
+
+    def ctl_json(self, *arguments, **options):
+        output = self.ctl("--json", *arguments, **options)
+        return json.loads(output.partition("\n")[0], parse_float=Decimal)
 
     def spare_port(self):
         return self._block.take()
