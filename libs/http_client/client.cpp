@@ -145,6 +145,18 @@ Response Client::send(const std::string& method, std::string_view target, std::s
   return {static_cast<int>(status), std::move(transfer.body)};
 }
 
+void knock(const Address& address, Duration timeout) {
+  const Owned<CURL> handle{curl_easy_init(), curl_easy_cleanup};
+  curl_easy_setopt(handle.get(), CURLOPT_URL, ("http://" + address.text()).c_str());
+  curl_easy_setopt(handle.get(), CURLOPT_PROXY, "");
+  curl_easy_setopt(handle.get(), CURLOPT_NOSIGNAL, 1L);
+  curl_easy_setopt(handle.get(), CURLOPT_CONNECT_ONLY, 1L);
+  curl_easy_setopt(handle.get(), CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(timeout.count()));
+  if (const CURLcode code = curl_easy_perform(handle.get()); code != CURLE_OK) {
+    throw Error{fmt::format("{}: {}", address.text(), curl_easy_strerror(code))};
+  }
+}
+
 std::string escape(std::string_view text) {
   const std::string copy{text};  // A length of 0 makes libcurl look for the end.
   return take(curl_easy_escape(nullptr, copy.c_str(), static_cast<int>(copy.size())));

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/address.hpp"
 #include "core/time.hpp"
 
 namespace crosstalk::http_client {
@@ -58,6 +59,9 @@ class Client {
   std::unique_ptr<Transfer> transfer_;
   std::string url_;
 };
+
+// Opens a TCP connection and closes it. Throws Error if it cannot.
+void knock(const Address& address, Duration timeout);
 
 // Text as one path segment or query value.
 std::string escape(std::string_view text);

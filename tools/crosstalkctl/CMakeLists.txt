@@ -1,5 +1,6 @@
 crosstalk_program(crosstalkctl
-  crosstalk::api crosstalk::daemon crosstalk::http_client crosstalk::mysql
+  crosstalk::api crosstalk::audit crosstalk::campaign_file crosstalk::daemon
+  crosstalk::http_client crosstalk::kafka crosstalk::mysql crosstalk::protocol crosstalk::budget_link
   CLI11::CLI11)
 target_compile_definitions(crosstalkctl PRIVATE CROSSTALK_VERSION="${PROJECT_VERSION}")
 # Compiles in a third of the time, and runs once.

@@ -2,6 +2,9 @@
 #include "command_line.hpp"
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
+
+#include "core/text.hpp"
 
 namespace crosstalk::ctl {
 namespace {
@@ -16,6 +19,10 @@ void add(CLI::App& app, const Option& option, Given& given) {
     return;
   }
   const auto keep = [&](const CLI::results_t& values) {
+    // An unset shell variable must not widen a command from one thing to all.
+    if (std::ranges::any_of(values, [](const auto& value) { return trim(value).empty(); })) {
+      throw CLI::ValidationError{option.name, "is empty"};
+    }
     given[option.name] = values;
     return true;
   };

@@ -7,6 +7,11 @@ const Commands& all_commands() {
     Commands joined;
     for (const Commands& group : {
              status_commands(),
+             file_commands(),
+             money_commands(),
+             bidder_commands(),
+             doctor_commands(),
+             completion_commands(),
          }) {
       joined.insert(joined.end(), group.begin(), group.end());
     }

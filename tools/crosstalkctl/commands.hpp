@@ -9,5 +9,10 @@ const Commands& all_commands();
 
 // One for each file of subcommands.
 Commands status_commands();
+Commands file_commands();
+Commands money_commands();
+Commands bidder_commands();
+Commands doctor_commands();
+Commands completion_commands();
 
 }  // namespace crosstalk::ctl

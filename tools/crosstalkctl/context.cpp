@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <pwd.h>
+#include <unistd.h>
 
 #include "core/text.hpp"
 #include "daemon/common_settings.hpp"
@@ -12,6 +14,15 @@ namespace crosstalk::ctl {
 namespace {
 
 constexpr std::int64_t timeout_s_max = 86'400;
+
+std::string user_name() {
+  const passwd* account = getpwuid(geteuid());
+  return account == nullptr ? std::to_string(geteuid()) : account->pw_name;
+}
+
+}  // namespace
+
+std::string caller() { return user_name() + '@' + read_environment().at("HOSTNAME"); }
 
 std::string body_of(http_client::Response response, const std::string& url) {
   if (response.status == 200) return std::move(response.body);
@@ -24,8 +35,6 @@ std::string body_of(http_client::Response response, const std::string& url) {
   throw Stop{Exit::failed, fmt::format("{} answered with the status {}{}{}", url, response.status,
                                        message.empty() ? "" : ": ", message)};
 }
-
-}  // namespace
 
 Context::Context(Given given) : given_{std::move(given)} {}
 Context::~Context() = default;
@@ -41,7 +50,7 @@ std::string Context::text(std::string_view option) const {
 }
 
 Duration Context::timeout() const {
-  if (!has("--timeout")) return 60s;
+  if (!has("--timeout")) return default_timeout_;
   const std::int64_t seconds = parse_number(trim(text("--timeout"))).value_or(0);
   if (seconds < 1 || seconds > timeout_s_max) {
     throw Stop{Exit::usage, fmt::format("--timeout takes seconds, from 1 to {}.", timeout_s_max)};
@@ -105,7 +114,8 @@ std::string Context::get(std::string_view target) {
   return body_of(manager().get(target), manager().url());
 }
 
-Json Context::ask(const Json& request) {
+Json Context::ask(Json request) {
+  request["username"] = user_name();
   auto reply = api::parse(body_of(manager().post("/api", api::dump(request)), manager().url()));
   if (!reply || !reply->contains("error")) {
     throw Stop{Exit::failed, manager().url() + " does not answer as crosstalk-manager does."};

@@ -38,22 +38,31 @@ class Context {
   // The reply to one command of the API. Stops if it is an error.
   Json call(const Json& request);
   // The same, but a reply with `error` true is handed back.
-  Json ask(const Json& request);
+  Json ask(Json request);
   // The body of another of the manager's paths. Stops unless the status is 200.
   std::string get(std::string_view target);
 
   // Prints `json` under --json, else `for_people`, whose users' text is already printable().
   void print(const Json& json, std::string_view for_people) const;
 
+  Duration timeout() const;
+  void shorten_default_timeout(Duration timeout) { default_timeout_ = timeout; }
+
  private:
   http_client::Client& manager();
-  Duration timeout() const;
 
+  Duration default_timeout_ = 60s;
   Given given_;
   std::unique_ptr<Config> config_;
   std::unique_ptr<http_client::Client> manager_;
   std::unique_ptr<mysql::Connection> database_;
 };
+
+// The body of a reply whose status is 200. Stops for any other.
+std::string body_of(http_client::Response response, const std::string& url);
+
+// "user@host", for the audit table.
+std::string caller();
 
 // Where a program on this machine reaches a daemon that listens on `listen`.
 std::string reachable_host(const std::string& listen);
