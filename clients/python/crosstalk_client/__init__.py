@@ -1,0 +1,30 @@
+"""A typed client of the Crosstalk API. Money is Decimal, and never passes through a float."""
+
+from crosstalk_client.client import Client
+from crosstalk_client.results import (
+    Bidder,
+    Budget,
+    Campaign,
+    CreativeReason,
+    NoBid,
+    Price,
+    Reason,
+    Spend,
+)
+from crosstalk_client.transport import CommandFailed, CrosstalkError, Denied, Unreachable
+
+__all__ = [
+    "Bidder",
+    "Budget",
+    "Campaign",
+    "Client",
+    "CommandFailed",
+    "CreativeReason",
+    "CrosstalkError",
+    "Denied",
+    "NoBid",
+    "Price",
+    "Reason",
+    "Spend",
+    "Unreachable",
+]

@@ -1,0 +1,110 @@
+"""What the client hands back. Budgets and spend are in currency, and prices are CPM."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal, Self
+
+from crosstalk_client.transport import Reply
+
+AdType = Literal["banner", "video"]
+
+
+@dataclass(frozen=True)
+class Budget:
+    """None is no limit."""
+
+    total: Decimal | None
+    daily: Decimal | None
+    hourly: Decimal | None
+
+    @classmethod
+    def of(cls, reply: Reply) -> Self:
+        return cls(reply["total_budget"], reply["budget_limit_daily"], reply["budget_limit_hourly"])
+
+
+@dataclass(frozen=True)
+class Spend:
+    total: Decimal
+    daily: Decimal
+    hourly: Decimal
+    per_minute: Decimal
+
+
+@dataclass(frozen=True)
+class Campaign:
+    id: str
+    name: str
+    state: Literal["running", "paused", "spent", "parked"]
+    reason: str
+    budget: Budget
+    spend: Spend | None  # None while it is unknown.
+
+    @classmethod
+    def of(cls, entry: Reply) -> Self:
+        members = ("total_value", "daily_value", "hourly_value", "minuteSpendAverage")
+        spend = Spend(*(entry[name] for name in members)) if "total_value" in entry else None
+        budget = Budget.of(entry)
+        return cls(entry["id"], entry["name"], entry["state"], entry["reason"], budget, spend)
+
+
+@dataclass(frozen=True)
+class Price:
+    cpm: Decimal
+    deals: dict[str, Decimal]
+
+
+@dataclass(frozen=True)
+class CreativeReason:
+    id: str
+    adtype: AdType
+    reason: str
+
+
+@dataclass(frozen=True)
+class NoBid:
+    """A reason that bidders gave for not bidding."""
+
+    creative: str
+    exchange: str
+    reason: str
+    count: int
+
+
+@dataclass(frozen=True)
+class Reason:
+    text: str
+    creatives: list[CreativeReason]
+    no_bids: list[NoBid]
+    remark: str | None  # Set if there is no bidder, or all are stopped.
+
+    @property
+    def runnable(self) -> bool:
+        return self.text == "Runnable"
+
+    @classmethod
+    def of(cls, reply: Reply) -> Self:
+        return cls(
+            reply["reason"],
+            [CreativeReason(c["id"], c["adtype"], c["reason"]) for c in reply["creatives"]],
+            [NoBid(n["creative"], n["exchange"], n["reason"], n["count"]) for n in reply["nobids"]],
+            reply.get("message"),
+        )
+
+
+@dataclass(frozen=True)
+class Bidder:
+    name: str
+    stopped: bool
+    stopped_by_operator: bool
+    campaigns: list[str]
+    unconfirmed_changes: int
+
+    @classmethod
+    def of(cls, entry: Reply) -> Self:
+        return cls(
+            entry["bidder"],
+            entry["stopped"],
+            entry["stopped_by_operator"],
+            entry["campaigns"],
+            sum(entry["differences"].values()),
+        )
