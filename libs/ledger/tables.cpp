@@ -128,6 +128,7 @@ std::vector<wins::CreativePrice> read_prices(mysql::Connection& connection,
                                              const std::string& region) {
   std::vector<wins::CreativePrice> prices;
   const Table table = connection.query(sql("prices"), Values{region});
+  prices.reserve(table.row_count());
   for (std::size_t row = 0; row < table.row_count(); ++row) {
     prices.push_back({text_at(table, row, 0), text_at(table, row, 1),
                       wins::ad_type_named(text_at(table, row, 2)),

@@ -7,30 +7,28 @@ namespace crosstalk::wins {
 
 bool Prices::set(const CreativePrice& price) {
   std::vector<Entry>& entries = campaigns_[price.campaign];
-  for (Entry& entry : entries) {
-    if (entry.creative == price.creative && entry.type == price.type) {
+  const auto namesakes = std::ranges::equal_range(entries, price.creative, {}, &Entry::creative);
+  for (Entry& entry : namesakes) {
+    if (entry.type == price.type)
       return std::exchange(entry.highest, price.highest) != price.highest;
-    }
   }
-  entries.push_back({price.creative, price.type, price.highest});
+  entries.insert(namesakes.end(), {price.creative, price.type, price.highest});
   return true;
 }
 
 std::optional<Money> Prices::highest(std::string_view campaign, std::string_view creative) const {
-  std::optional<Money> highest;
-  for (const Entry& entry : entries_of(campaign)) {
-    if (entry.creative == creative) highest = std::max(highest.value_or(Money{}), entry.highest);
-  }
-  return highest;
+  const std::span entries = entries_of(campaign, creative);
+  if (entries.empty()) return std::nullopt;
+  return std::ranges::max_element(entries, {}, &Entry::highest)->highest;
 }
 
 std::size_t Prices::count(std::string_view campaign, std::string_view creative) const {
-  return std::ranges::count(entries_of(campaign), creative, &Entry::creative);
+  return entries_of(campaign, creative).size();
 }
 
 AdType Prices::type_of(std::string_view campaign, std::string_view creative) const {
-  if (count(campaign, creative) != 1) return AdType::unknown;
-  return std::ranges::find(entries_of(campaign), creative, &Entry::creative)->type;
+  const std::span entries = entries_of(campaign, creative);
+  return entries.size() == 1 ? entries.front().type : AdType::unknown;
 }
 
 std::vector<CreativePrice> Prices::all() const {
@@ -43,10 +41,11 @@ std::vector<CreativePrice> Prices::all() const {
   return all;
 }
 
-const std::vector<Prices::Entry>& Prices::entries_of(std::string_view campaign) const {
-  static const std::vector<Entry> none;
+std::span<const Prices::Entry> Prices::entries_of(std::string_view campaign,
+                                                  std::string_view creative) const {
   const auto found = campaigns_.find(absl::string_view{campaign.data(), campaign.size()});
-  return found == campaigns_.end() ? none : found->second;
+  if (found == campaigns_.end()) return {};
+  return std::ranges::equal_range(found->second, creative, {}, &Entry::creative);
 }
 
 }  // namespace crosstalk::wins

@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -40,9 +41,9 @@ class Prices {
     AdType type;
     Money highest;
   };
-  const std::vector<Entry>& entries_of(std::string_view campaign) const;
+  std::span<const Entry> entries_of(std::string_view campaign, std::string_view creative) const;
 
-  absl::flat_hash_map<std::string, std::vector<Entry>> campaigns_;
+  absl::flat_hash_map<std::string, std::vector<Entry>> campaigns_;  // Sorted by creative.
 };
 
 }  // namespace crosstalk::wins

@@ -7,6 +7,7 @@ namespace {
 
 // A peer that was only frozen is asked for its whole state when it wakes.
 constexpr Duration peer_silence_max = 10s;
+constexpr Duration catching_up_time = 15s;  // A longer wait after the start is worth a log line.
 
 prometheus::Counter& batches(Metrics& metrics, const std::string& result) {
   return metrics.counter("batches_total", "Consumers' batches, empty ones too.",
@@ -165,7 +166,12 @@ void Controller::each_second() {
   const std::optional<SteadyTime> complete_at = feed_.complete_at();
   const std::chrono::duration<double> age = now.steady - complete_at.value_or(now.steady);
   feed_age_.Set(complete_at ? age.count() : std::numeric_limits<double>::infinity());
-  if (!complete_at) return;
+  if (!complete_at) {
+    if (now.steady - started_at_ < catching_up_time) return;
+    return feed_fault_.failed(
+        "nothing may spend until every partition is counted up to its end. If that does not "
+        "happen soon, check impressions-consumer and Kafka.");
+  }
   keeper_.book()->recent().forget_old(now.wall);
   if (age < budget::runway_min) {
     feed_fault_.recovered();

@@ -47,6 +47,7 @@ class Controller : public Service {
   prometheus::Counter& wins_booked_;
   prometheus::Gauge& feed_age_;
 
+  const SteadyTime started_at_ = read_clocks().steady;
   budget::Feed feed_;
   std::map<std::string, Consumer> consumers_;
   bool draining_ = false;

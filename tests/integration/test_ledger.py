@@ -11,7 +11,7 @@ from decimal import Decimal
 import pymysql
 import pytest
 from confluent_kafka import Producer, TopicPartition
-from confluent_kafka.admin import AdminClient
+from confluent_kafka.admin import AdminClient, NewPartitions
 
 from commit_cutter import CommitCutter
 from support import CONSUMER, CONTROLLER, cases, wait_until, win
@@ -188,6 +188,16 @@ def test_two_consumers_share_partitions_and_a_killed_one_is_replaced(world):
     second.kill()
     produce_round(2)
     assert spend(world) == nanos(6)
+
+
+def test_an_added_partition_is_counted(world):
+    world.start(CONTROLLER, CONSUMER)
+    admin = AdminClient({"bootstrap.servers": world.kafka.brokers})
+    admin.create_partitions([NewPartitions(world.wins_topic, 2)])[world.wins_topic].result(60)
+    wait_stored(world, 0, 0)
+    world.produce_wins([win(1, 1, 2)], partition=1)
+    wait_stored(world, 0, 1)
+    assert spend(world) == nanos(2)
 
 
 @pytest.mark.parametrize("rows_max", [1000, 3], ids=["from memory", "from Kafka again"])

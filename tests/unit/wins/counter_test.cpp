@@ -118,9 +118,9 @@ TEST(Prices, WithoutABidFallBackOnTheDearestCreativeOfThatId) {
 
 TEST(DeadLetters, KeepWhatIsNotOneWin) {
   const std::string good = win();
-  for (const std::string& record :
-       {std::string{}, std::string{"[]"}, std::string{"null"}, "\xff" + good, good + good,
-        good + "\n" + good, std::string(100'000, '['), good.substr(0, good.size() - 1)}) {
+  for (const std::string& record : {std::string{}, std::string{"[]"}, std::string{"null"},
+                                    "\xff" + good, good + good, fmt::format("{0}\n{0}", good),
+                                    std::string(100'000, '['), good.substr(0, good.size() - 1)}) {
     Topic topic;
     topic.append(record);
     const Cut cut = topic.consume();
