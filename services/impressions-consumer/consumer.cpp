@@ -1,5 +1,7 @@
 #include "consumer.hpp"
 
+#include <malloc.h>
+
 #include <algorithm>
 
 namespace crosstalk::consumer {
@@ -44,6 +46,8 @@ void Consumer::beat() {
     awaiting_answer_since_.reset();
     drop_counters();
   }
+  // Catching up fills the fetch queue, and the allocator would keep that memory for good.
+  if (std::exchange(had_backlog_, has_backlog()) && !has_backlog()) malloc_trim(0);
   // A survey ends in a report, but the controller must hear from us even if it hangs.
   surveying_ ? report() : survey();
   read();

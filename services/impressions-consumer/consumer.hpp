@@ -58,6 +58,7 @@ class Consumer : public Service {
   bool assigned_ = false;
   std::map<std::int32_t, Share> shares_;
   std::size_t unreported_ = 0;  // Events.
+  bool had_backlog_ = false;
   bool writing_dead_letters_ = false;
   bool dead_letters_failed_ = false;
 
