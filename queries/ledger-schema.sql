@@ -48,6 +48,35 @@ CREATE TABLE IF NOT EXISTS crosstalk_creative_prices (
   PRIMARY KEY (region, campaign, creative, ad_type)
 ) ENGINE = InnoDB;
 
+-- What was booked by hand or by an import. Its lines are part of the sums below, as adjusted_nanos.
+CREATE TABLE IF NOT EXISTS crosstalk_entries (
+  reference VARBINARY(600) NOT NULL PRIMARY KEY,
+  kind ENUM('adjustment', 'dead_letter', 'opening_balance') NOT NULL,
+  booked_at DATETIME(3) NOT NULL,
+  caller TEXT NOT NULL,
+  note TEXT NOT NULL,
+  region VARBINARY(32) NOT NULL,
+  revision BIGINT NOT NULL,
+  digest BIGINT NOT NULL,
+  magnitude BIGINT NOT NULL,
+  KEY by_kind (kind, magnitude)
+) ENGINE = InnoDB CHARACTER SET utf8mb4;
+
+CREATE TABLE IF NOT EXISTS crosstalk_entry_lines (
+  reference VARBINARY(600) NOT NULL,
+  line INT NOT NULL,
+  starts_at DATETIME NOT NULL,
+  campaign VARBINARY(64) NOT NULL,
+  creative VARBINARY(64) NOT NULL,
+  ad_type ENUM('banner', 'video', 'native', 'unknown') NOT NULL,
+  exchange VARBINARY(64) NOT NULL,
+  spend_nanos BIGINT NOT NULL,
+  wins BIGINT NOT NULL,
+  pixels BIGINT NOT NULL,
+  clicks BIGINT NOT NULL,
+  PRIMARY KEY (reference, line)
+) ENGINE = InnoDB;
+
 -- Time comes first in the key, so that writes stay at the end and a period is one range.
 -- spend_nanos is all of the spend: estimated_nanos and adjusted_nanos say how much of it is which.
 CREATE TABLE IF NOT EXISTS crosstalk_spend_hourly (

@@ -51,25 +51,44 @@ ON DUPLICATE KEY UPDATE highest_nanos = VALUES(highest_nanos);
 -- name: add_tally
 spend_nanos = spend_nanos + VALUES(spend_nanos), wins = wins + VALUES(wins),
 estimated_nanos = estimated_nanos + VALUES(estimated_nanos),
-estimated_wins = estimated_wins + VALUES(estimated_wins);
+estimated_wins = estimated_wins + VALUES(estimated_wins),
+adjusted_nanos = adjusted_nanos + VALUES(adjusted_nanos),
+pixels = pixels + VALUES(pixels), clicks = clicks + VALUES(clicks);
 
 -- name: add_to_periods
 INSERT INTO {table} (starts_at, campaign, creative, ad_type, exchange, region, spend_nanos, wins,
-  estimated_nanos, estimated_wins, kind)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'campaign')
+  estimated_nanos, estimated_wins, adjusted_nanos, pixels, clicks, kind)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'campaign')
 ON DUPLICATE KEY UPDATE {add_tally};
 
 -- name: add_to_exchanges
 INSERT INTO {table} (starts_at, exchange, region, spend_nanos, wins, estimated_nanos,
-  estimated_wins, kind)
-VALUES (?, ?, ?, ?, ?, ?, ?, 'campaign')
+  estimated_wins, adjusted_nanos, pixels, clicks, kind)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'campaign')
 ON DUPLICATE KEY UPDATE {add_tally};
 
 -- name: add_to_totals
 INSERT INTO {table} (campaign, creative, ad_type, revision, region, spend_nanos, wins,
-  estimated_nanos, estimated_wins, kind)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 'campaign')
+  estimated_nanos, estimated_wins, adjusted_nanos, pixels, clicks, kind)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'campaign')
 ON DUPLICATE KEY UPDATE revision = VALUES(revision), {add_tally};
+
+-- name: magnitude
+SELECT COALESCE(SUM(magnitude), 0) FROM crosstalk_entries;
+
+-- name: add_entry
+INSERT IGNORE INTO crosstalk_entries (reference, kind, booked_at, caller, note, region, revision,
+  digest, magnitude)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: add_entry_lines
+INSERT INTO crosstalk_entry_lines (reference, line, starts_at, campaign, creative, ad_type,
+  exchange, spend_nanos, wins, pixels, clicks)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: entry
+-- With a lock, so that it sees what another region has just committed.
+SELECT digest, region, revision FROM crosstalk_entries WHERE reference = ? LOCK IN SHARE MODE;
 
 -- name: changed_campaigns
 SELECT DISTINCT campaign FROM crosstalk_spend_total

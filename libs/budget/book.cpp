@@ -50,6 +50,13 @@ bool Book::take(const wins::Batch& batch, WallTime now) {
   return true;
 }
 
+void Book::add_stored(const std::vector<wins::Line>& lines, WallTime now) {
+  for (const wins::Line& line : lines) {
+    own_[line.key.campaign].add(line, Periods::at(now));
+    touched_.insert(line.key.campaign);
+  }
+}
+
 void Book::replace(const RegionSpend& elsewhere, WallTime now) {
   const Periods periods = Periods::at(now);
   Accounts fresh;

@@ -31,6 +31,8 @@ class Book {
   wins::Position position(const wins::Partition& partition) const;
   // Books the batch if it starts at the partition's position, and says whether it did.
   bool take(const wins::Batch& batch, WallTime now);
+  // For the lines of an entry, which MySQL already has.
+  void add_stored(const std::vector<wins::Line>& lines, WallTime now);
   void replace(const RegionSpend& elsewhere, WallTime now);
   // Gives the prices that were news.
   std::vector<wins::CreativePrice> note_prices(const CampaignTerms& terms);

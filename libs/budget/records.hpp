@@ -27,6 +27,8 @@ struct Snapshot {
   std::vector<RegionSpend> elsewhere;
 };
 
+using Lines = absl::flat_hash_map<wins::LineKey, wins::Tally>;
+
 // To be stored all or nothing.
 struct Changes {
   struct Move {
@@ -35,7 +37,7 @@ struct Changes {
   };
 
   std::map<wins::Partition, Move> moves;
-  absl::flat_hash_map<wins::LineKey, wins::Tally> lines;
+  Lines lines;
   std::vector<std::pair<wins::Partition, wins::Gap>> gaps;
   std::vector<wins::CreativePrice> prices;  // A later one replaces an earlier.
 

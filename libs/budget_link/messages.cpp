@@ -15,7 +15,9 @@ void members(auto& io, Limits& v) { io(v.total, v.daily, v.hourly); }
 void members(auto& io, CreativeTerms& v) { io(v.id, v.kind, v.highest_price, v.limits); }
 void members(auto& io, CampaignTerms& v) { io(v.id, v.limits, v.creatives); }
 void members(auto& io, wins::LineKey& v) { io(v.campaign, v.creative, v.type, v.exchange, v.hour); }
-void members(auto& io, wins::Tally& v) { io(v.spend, v.wins, v.estimated_spend, v.estimated_wins); }
+void members(auto& io, wins::Tally& v) {
+  io(v.spend, v.wins, v.estimated_spend, v.estimated_wins, v.pixels, v.clicks);
+}
 void members(auto& io, wins::Line& v) { io(v.key, v.tally); }
 void members(auto& io, wins::Partition& v) { io(v.cluster, v.topic, v.index); }
 void members(auto& io, wins::WindowStart& v) { io(v.offset, v.clock, v.doubts); }

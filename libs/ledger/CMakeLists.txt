@@ -1,1 +1,1 @@
-crosstalk_library(ledger PUBLIC crosstalk::budget crosstalk::mysql)
+crosstalk_library(ledger PUBLIC crosstalk::budget crosstalk::entries crosstalk::mysql PRIVATE crosstalk::audit)

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "audit/audit.hpp"
+#include "ledger/entries.hpp"
 #include "ledger/tables.hpp"
 #include "mysql/migrate.hpp"
 #include "queries/queries.hpp"
@@ -15,6 +17,7 @@ Ledger::Ledger(const mysql::Login& login, std::string region)
 
 void Ledger::prepare() {
   mysql::migrate(connection_, "ledger", {queries::sql("ledger-schema", "version_1")});
+  audit::migrate(connection_);
 }
 
 budget::Snapshot Ledger::claim(WallTime now) {
@@ -35,27 +38,35 @@ budget::Snapshot Ledger::claim(WallTime now) {
   return snapshot;
 }
 
-void Ledger::store(const budget::Changes& changes) {
+Receipt Ledger::store(const Parcel& parcel, WallTime now) {
+  Receipt receipt;
   const std::int64_t next = revision_ + 1;
   connection_.execute(sql("limit_idle_time"));
   connection_.transaction([&] {
     const Table held = connection_.query(sql("lock_region"), Values{region_});
     if (held.row_count() == 0) throw Superseded{"The region's row has been deleted"};
-    if (number_at(held, 0, 0) == epoch_ && number_at(held, 0, 1) == next) return;
-    check_claim(number_at(held, 0, 0), number_at(held, 0, 1));
-
-    for (const auto& [partition, move] : changes.moves) {
-      if (!move_position(connection_, region_, partition, move)) {
-        throw Superseded{fmt::format(
-            "Another writer has moved the position in partition {} of {}. Each region needs a "
-            "topic or a cluster of its own",
-            partition.index, partition.topic)};
-      }
+    if (number_at(held, 0, 0) != epoch_ || number_at(held, 0, 1) != next) {
+      check_claim(number_at(held, 0, 0), number_at(held, 0, 1));
+      write(parcel, next, now);
     }
-    write_changes(connection_, region_, next, changes);
-    connection_.execute(sql("set_revision"), Values{next, region_});
+    receipt.outcomes = read_outcomes(connection_, region_, next, parcel.entries);
   });
   revision_ = next;
+  return receipt;
+}
+
+void Ledger::write(const Parcel& parcel, std::int64_t revision, WallTime now) {
+  for (const auto& [partition, move] : parcel.changes.moves) {
+    if (!move_position(connection_, region_, partition, move)) {
+      throw Superseded{fmt::format(
+          "Another writer has moved the position in partition {} of {}. Each region needs a "
+          "topic or a cluster of its own",
+          partition.index, partition.topic)};
+    }
+  }
+  write_changes(connection_, region_, revision, parcel.changes);
+  write_entries(connection_, region_, revision, parcel.entries, now);
+  connection_.execute(sql("set_revision"), Values{revision, region_});
 }
 
 std::vector<budget::RegionSpend> Ledger::read_news(WallTime now) {

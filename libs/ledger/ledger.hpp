@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "budget/records.hpp"
+#include "entries/entry.hpp"
 #include "mysql/connection.hpp"
 
 namespace crosstalk::ledger {
@@ -16,6 +17,16 @@ namespace crosstalk::ledger {
 class Superseded : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
+};
+
+// To be stored in one transaction.
+struct Parcel {
+  budget::Changes changes;
+  std::vector<entries::Entry> entries;
+};
+
+struct Receipt {
+  std::vector<entries::Outcome> outcomes;  // One for each entry.
 };
 
 // One region's hold on the crosstalk_* tables. Calls block, and throw mysql::Error when MySQL
@@ -30,13 +41,14 @@ class Ledger {
   // Takes the region over from any other controller, and reads what budgets need.
   budget::Snapshot claim(WallTime now);
 
-  // After an error, call it again with the same changes: it first reads whether they were stored.
-  void store(const budget::Changes& changes);
+  // After an error, call it again with the same parcel: it first reads whether that was stored.
+  Receipt store(const Parcel& parcel, WallTime now);
 
   // What other regions have stored since the last call. It also checks that the claim holds.
   std::vector<budget::RegionSpend> read_news(WallTime now);
 
  private:
+  void write(const Parcel& parcel, std::int64_t revision, WallTime now);
   std::vector<budget::RegionSpend> read_elsewhere(WallTime now,
                                                   std::map<std::string, std::int64_t>& revisions);
   void check_claim(std::int64_t epoch, std::int64_t revision) const;

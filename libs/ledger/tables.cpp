@@ -47,46 +47,18 @@ WallTime month_of(WallTime time) {
 // Sums the lines that `coarsen` gives the same key. A row starts with that key's `columns`.
 template <typename Coarsen, typename Columns>
 void add_sums(mysql::Connection& connection, const std::string& statement,
-              const std::string& region, const budget::Changes& changes, Coarsen coarsen,
+              const std::string& region, const budget::Lines& lines, Coarsen coarsen,
               Columns columns) {
   absl::flat_hash_map<LineKey, wins::Tally> sums;
-  for (const auto& [key, tally] : changes.lines) sums[coarsen(key)] += tally;
+  for (const auto& [key, tally] : lines) sums[coarsen(key)] += tally;
   Values cells;
   for (const auto& [key, tally] : sums) {
     std::ranges::move(columns(key), std::back_inserter(cells));
-    cells.insert(cells.end(), {region, tally.spend.nanos(), tally.wins,
-                               tally.estimated_spend.nanos(), tally.estimated_wins});
+    cells.insert(cells.end(),
+                 {region, tally.spend.nanos(), tally.wins, tally.estimated_spend.nanos(),
+                  tally.estimated_wins, tally.adjusted_spend.nanos(), tally.pixels, tally.clicks});
   }
   connection.execute_rows(statement, cells);
-}
-
-void add_spend(mysql::Connection& connection, const std::string& region, std::int64_t revision,
-               const budget::Changes& changes) {
-  const auto add_to_periods = [&](std::string_view table, WallTime (*start_of)(WallTime)) {
-    add_sums(
-        connection, sql_for(table, "add_to_periods"), region, changes,
-        [&](LineKey key) {
-          key.hour = start_of(key.hour);
-          return key;
-        },
-        [](const LineKey& key) {
-          return Values{datetime_of(key.hour), key.campaign, key.creative, text_of(key.type),
-                        key.exchange};
-        });
-  };
-  add_to_periods("crosstalk_spend_hourly", [](WallTime hour) { return hour; });
-  add_to_periods("crosstalk_spend_daily", [](WallTime hour) { return Periods::at(hour).day; });
-  add_to_periods("crosstalk_spend_monthly", month_of);
-  add_sums(
-      connection, sql_for("crosstalk_spend_by_exchange", "add_to_exchanges"), region, changes,
-      [](const LineKey& key) { return LineKey{.exchange = key.exchange, .hour = key.hour}; },
-      [](const LineKey& key) { return Values{datetime_of(key.hour), key.exchange}; });
-  add_sums(
-      connection, sql_for("crosstalk_spend_total", "add_to_totals"), region, changes,
-      [](const LineKey& key) { return LineKey{key.campaign, key.creative, key.type}; },
-      [&](const LineKey& key) {
-        return Values{key.campaign, key.creative, text_of(key.type), revision};
-      });
 }
 
 void warn_of_new_cluster(mysql::Connection& connection, const std::string& region,
@@ -187,9 +159,38 @@ bool move_position(mysql::Connection& connection, const std::string& region,
   return connection.execute(sql("move_position"), values) == 1;
 }
 
+void add_spend(mysql::Connection& connection, const std::string& region, std::int64_t revision,
+               const budget::Lines& lines) {
+  const auto add_to_periods = [&](std::string_view table, WallTime (*start_of)(WallTime)) {
+    add_sums(
+        connection, sql_for(table, "add_to_periods"), region, lines,
+        [&](LineKey key) {
+          key.hour = start_of(key.hour);
+          return key;
+        },
+        [](const LineKey& key) {
+          return Values{datetime_of(key.hour), key.campaign, key.creative, text_of(key.type),
+                        key.exchange};
+        });
+  };
+  add_to_periods("crosstalk_spend_hourly", [](WallTime hour) { return hour; });
+  add_to_periods("crosstalk_spend_daily", [](WallTime hour) { return Periods::at(hour).day; });
+  add_to_periods("crosstalk_spend_monthly", month_of);
+  add_sums(
+      connection, sql_for("crosstalk_spend_by_exchange", "add_to_exchanges"), region, lines,
+      [](const LineKey& key) { return LineKey{.exchange = key.exchange, .hour = key.hour}; },
+      [](const LineKey& key) { return Values{datetime_of(key.hour), key.exchange}; });
+  add_sums(
+      connection, sql_for("crosstalk_spend_total", "add_to_totals"), region, lines,
+      [](const LineKey& key) { return LineKey{key.campaign, key.creative, key.type}; },
+      [&](const LineKey& key) {
+        return Values{key.campaign, key.creative, text_of(key.type), revision};
+      });
+}
+
 void write_changes(mysql::Connection& connection, const std::string& region, std::int64_t revision,
                    const budget::Changes& changes) {
-  add_spend(connection, region, revision, changes);
+  add_spend(connection, region, revision, changes.lines);
 
   Values gaps;
   for (const auto& [partition, gap] : changes.gaps) {

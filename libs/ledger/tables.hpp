@@ -21,6 +21,8 @@ std::vector<budget::Figure> read_figures(mysql::Connection& connection, const st
 // False if the stored position is not where the move starts.
 bool move_position(mysql::Connection& connection, const std::string& region,
                    const wins::Partition& partition, const budget::Changes::Move& move);
+void add_spend(mysql::Connection& connection, const std::string& region, std::int64_t revision,
+               const budget::Lines& lines);
 // All but the moves.
 void write_changes(mysql::Connection& connection, const std::string& region, std::int64_t revision,
                    const budget::Changes& changes);

@@ -41,12 +41,18 @@ struct Tally {
   // The part of those two that was charged without a readable price.
   Money estimated_spend;
   std::int64_t estimated_wins = 0;
+  Money adjusted_spend;  // The part that entries booked.
+  std::int64_t pixels = 0;
+  std::int64_t clicks = 0;
 
   Tally& operator+=(const Tally& other) {
     spend += other.spend;
     wins += other.wins;
     estimated_spend += other.estimated_spend;
     estimated_wins += other.estimated_wins;
+    adjusted_spend += other.adjusted_spend;
+    pixels += other.pixels;
+    clicks += other.clicks;
     return *this;
   }
   bool operator==(const Tally&) const = default;

@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include "routes.hpp"
+
 namespace crosstalk::controller {
 namespace {
 
@@ -55,6 +57,7 @@ Controller::Controller(Host& host, Settings settings)
   for (const auto cause : {wins::Gap::Cause::expired, wins::Gap::Cause::rewritten}) {
     gaps(host.metrics, cause);  // An alert on a rise needs the zero before it.
   }
+  add_routes(host.routes, keeper_);
   ticker_.every(1s, [this] { each_second(); });
   each_second();
 }

@@ -8,16 +8,25 @@ namespace {
 constexpr Duration commit_period = 500ms;
 // Two controllers that both have consumers would otherwise take turns without rest.
 constexpr Duration wait_after_losing = 3s;
+constexpr std::size_t waiting_entries_max = 32;
 
 }  // namespace
 
 struct Keeper::Result {
   bool prepared = false;
-  bool stored = false;
+  std::shared_ptr<const ledger::Parcel> stored;
+  ledger::Receipt receipt;
   std::unique_ptr<budget::Book> book;
   std::vector<budget::RegionSpend> news;
   std::exception_ptr failure;
 };
+
+void Keeper::Waiters::answer(const ledger::Receipt* receipt) const {
+  for (std::size_t index = 0; index < entries.size(); ++index) {
+    entries[index](receipt != nullptr ? receipt->outcomes.at(index) : entries::Outcome::unknown);
+  }
+  for (const auto& done : flushes) done(receipt != nullptr);
+}
 
 Keeper::Keeper(Host& host, const Settings& settings, Listener listener)
     : host_{host},
@@ -41,6 +50,22 @@ bool Keeper::has_room() const {
   return outage_.ongoing() || book_->unstored_count() < settings_.unstored_rows_max;
 }
 
+void Keeper::enter(entries::Entry entry, std::function<void(entries::Outcome)> done) {
+  if (outage_.ongoing() || next_entries_.size() >= waiting_entries_max) {
+    return done(entries::Outcome::unknown);
+  }
+  next_entries_.push_back(std::move(entry));
+  next_waiters_.entries.push_back(std::move(done));
+  book_ ? step() : want_book();
+}
+
+void Keeper::flush(std::function<void(bool)> done) {
+  if (!book_ || claim_is_due_ || outage_.ongoing()) return done(false);
+  if (!storing_ && book_->unstored_count() == 0) return done(true);
+  next_waiters_.flushes.push_back(std::move(done));
+  step();
+}
+
 std::optional<std::string> Keeper::problem() const {
   if (outage_.ongoing()) return "The ledger cannot be used. The log has the cause.";
   if (!prepared_) return "The ledger has not been opened yet.";
@@ -56,11 +81,13 @@ void Keeper::finish(Task done) {
 void Keeper::step() {
   const Now now = read_clocks();
   const std::size_t waiting = book_ ? book_->unstored_count() : 0;
-  unstored_rows_.Set(static_cast<double>(waiting + (storing_ ? storing_->size() : 0)));
+  unstored_rows_.Set(static_cast<double>(waiting + (storing_ ? storing_->changes.size() : 0)));
   if (outage_.ongoing() && waiting >= settings_.unstored_rows_max) give_up_storing();
   if (busy_ || now.steady < not_before_) return;
 
-  if (on_finished_ && (outage_.ongoing() || !book_ || (!storing_ && waiting == 0))) {
+  const bool has_work = waiting > 0 || !next_waiters_.empty();
+  if (on_finished_ && (outage_.ongoing() || !book_ || (!storing_ && !has_work))) {
+    turn_waiters_away();
     ticker_.cancel();
     return std::exchange(on_finished_, {})();
   }
@@ -74,10 +101,14 @@ void Keeper::step() {
     });
   }
   if (!book_) return;
-  if (!storing_ && waiting > 0) storing_ = std::make_shared<budget::Changes>(book_->take_changes());
-  start([this, now, changes = storing_](Result& result) {
-    if (changes) ledger_.store(*changes);
-    result.stored = changes != nullptr;
+  if (!storing_ && has_work) {
+    storing_ = std::make_shared<ledger::Parcel>(
+        ledger::Parcel{book_->take_changes(), std::exchange(next_entries_, {})});
+    storing_waiters_ = std::exchange(next_waiters_, {});
+  }
+  start([this, now, parcel = storing_](Result& result) {
+    if (parcel) result.receipt = ledger_.store(*parcel, now.wall);
+    result.stored = parcel;
     result.news = ledger_.read_news(now.wall);
   });
 }
@@ -102,6 +133,7 @@ void Keeper::end(Result& result) {
   if (result.stored) {
     commits_.Increment();
     storing_.reset();
+    note_stored(*result.stored, result.receipt, now.wall);
   }
   try {
     // Anything else, such as tables of a newer format, ends the daemon.
@@ -121,6 +153,8 @@ void Keeper::end(Result& result) {
     listener_.on_new_book();
   }
 
+  if (result.failure) turn_waiters_away();
+
   if (result.book) {
     log::info("Read the ledger, and claimed region {}", settings_.region);
     claim_is_due_ = false;
@@ -132,7 +166,23 @@ void Keeper::end(Result& result) {
   if (!result.news.empty()) listener_.on_news();
 
   if (on_finished_) not_before_ = {};
-  if (on_finished_ || (claim_is_due_ && !result.failure)) step();
+  if (on_finished_ || !next_waiters_.empty() || (claim_is_due_ && !result.failure)) step();
+}
+
+void Keeper::note_stored(const ledger::Parcel& parcel, const ledger::Receipt& receipt,
+                         WallTime now) {
+  for (std::size_t index = 0; index < parcel.entries.size(); ++index) {
+    if (receipt.outcomes.at(index) != entries::Outcome::booked) continue;
+    book_->add_stored(parcel.entries[index].lines, now);
+  }
+  if (!parcel.entries.empty()) listener_.on_news();
+  std::exchange(storing_waiters_, {}).answer(&receipt);
+}
+
+void Keeper::turn_waiters_away() {
+  next_entries_.clear();
+  std::exchange(storing_waiters_, {}).answer(nullptr);
+  std::exchange(next_waiters_, {}).answer(nullptr);
 }
 
 // Kafka is the write-ahead log: a new claim has the consumers count these wins again.

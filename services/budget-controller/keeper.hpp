@@ -17,7 +17,7 @@ class Keeper {
  public:
   struct Listener {
     Task on_new_book;  // Also when there is none any more.
-    Task on_news;      // Another region has spent.
+    Task on_news;      // Another region has spent, or an entry is booked.
   };
 
   Keeper(Host& host, const Settings& settings, Listener listener);
@@ -29,17 +29,33 @@ class Keeper {
   // False while MySQL works but is far behind: then wins should wait in Kafka.
   bool has_room() const;
 
+  // Calls back after the commit, when the entry also counts against budgets.
+  void enter(entries::Entry entry, std::function<void(entries::Outcome)> done);
+  // Calls back when all that the book holds now is stored, or cannot be.
+  void flush(std::function<void(bool stored)> done);
+
   std::optional<std::string> problem() const;
   // Tries once to store what is left.
   void finish(Task done);
 
  private:
   struct Result;
+  // Those who wait for one transaction.
+  struct Waiters {
+    std::vector<std::function<void(entries::Outcome)>> entries;
+    std::vector<std::function<void(bool)>> flushes;
+
+    bool empty() const { return entries.empty() && flushes.empty(); }
+    // Null if the transaction is not known to be committed.
+    void answer(const ledger::Receipt* receipt) const;
+  };
 
   void step();
   void start(std::function<void(Result&)> work);
   void end(Result& result);
+  void note_stored(const ledger::Parcel& parcel, const ledger::Receipt& receipt, WallTime now);
   void give_up_storing();
+  void turn_waiters_away();
 
   Host& host_;
   const Settings& settings_;
@@ -49,7 +65,10 @@ class Keeper {
   prometheus::Gauge& unstored_rows_;
 
   std::unique_ptr<budget::Book> book_;
-  std::shared_ptr<const budget::Changes> storing_;  // Kept as it is until it is known to be stored.
+  std::shared_ptr<const ledger::Parcel> storing_;  // Kept as it is until it is known to be stored.
+  Waiters storing_waiters_;
+  std::vector<entries::Entry> next_entries_;
+  Waiters next_waiters_;
   bool prepared_ = false;
   bool claim_is_due_ = false;
   bool busy_ = false;

@@ -1,0 +1,1 @@
+crosstalk_library(entries PUBLIC crosstalk::wins PRIVATE crosstalk::api absl::time)

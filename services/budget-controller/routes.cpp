@@ -1,0 +1,55 @@
+#include "routes.hpp"
+
+#include "api/json.hpp"
+
+namespace crosstalk::controller {
+namespace {
+
+using entries::Outcome;
+
+http::Response response_to(Outcome outcome) {
+  switch (outcome) {
+    case Outcome::booked:
+      return {.body = R"({"error":false,"booked":true})"};
+    case Outcome::repeated:
+      return {.body = R"({"error":false,"booked":false})"};
+    case Outcome::conflict:
+      return http::refusal(409, "This reference is already booked, with other lines");
+    case Outcome::too_large:
+      return http::refusal(400, "All entries together may move at most 4 billion");
+    case Outcome::unknown:
+      break;
+  }
+  return http::refusal(503,
+                       "The ledger cannot be written now, and the entry may yet be booked. Send it "
+                       "again with the same reference");
+}
+
+void book(Keeper& keeper, const http::Request& request, const http::Respond& respond) try {
+  if (request.method != "POST") return respond(http::refusal(405, "Use POST"));
+  entries::Entry entry = entries::parse(request.body, read_clocks().wall);
+  entry.caller += '@' + request.peer;
+  keeper.enter(std::move(entry), [respond](Outcome outcome) { respond(response_to(outcome)); });
+} catch (const entries::Invalid& fault) {
+  respond({.status = 400, .body = api::dump({{"error", true}, {"message", fault.what()}})});
+}
+
+void flush(Keeper& keeper, const http::Respond& respond) {
+  keeper.flush([respond](bool stored) {
+    respond(stored ? http::Response{.body = R"({"error":false})"}
+                   : http::refusal(503, "The ledger cannot be written now"));
+  });
+}
+
+}  // namespace
+
+void add_routes(http::Router& routes, Keeper& keeper) {
+  routes.add("/entries", {.handler = [&keeper](const auto& request, const auto& respond) {
+               book(keeper, request, respond);
+             }});
+  routes.add("/flush", {.handler = [&keeper](const auto& /*request*/, const auto& respond) {
+               flush(keeper, respond);
+             }});
+}
+
+}  // namespace crosstalk::controller
