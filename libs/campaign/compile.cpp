@@ -78,7 +78,7 @@ class Compiler {
       campaign.flight = campaign.flight.within(target->flight);
       campaign.attributes.push_back(target->nodes);
     }
-    campaign.attributes.push_back(shared(own_nodes(row)));
+    campaign.attributes.push_back(own_nodes_.share(own_nodes(row)));
     rules_.add_linked(row, links_, campaign.attributes);
 
     FrequencyCap cap;
@@ -105,6 +105,7 @@ class Compiler {
   RuleLinks links_;
   Creatives banners_;
   Creatives videos_;
+  NodePool own_nodes_;
 };
 
 }  // namespace

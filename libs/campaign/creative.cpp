@@ -101,7 +101,7 @@ Creative Creatives::read(const Row& row, const Row& campaign) {
   if (row.flag(optional_column("interstitial"))) {
     nodes.push_back({"interstitial", "imp.0.instl", "EQUALS", json(1)});
   }
-  creative.attributes.push_back(shared(nodes));
+  creative.attributes.push_back(own_nodes_.share(nodes));
   if (const Target* target = targets_.of(row);
       target != nullptr && row.key("target_id") != campaign.key("target_id")) {
     creative.attributes.push_back(target->nodes);

@@ -31,6 +31,7 @@ class Creatives {
   Index exchange_attributes_by_creative_;
   Targets& targets_;
   Rules& rules_;
+  NodePool own_nodes_;
 };
 
 }  // namespace crosstalk::campaign

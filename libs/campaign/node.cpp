@@ -29,7 +29,13 @@ SharedNodes shared(std::span<const Node> nodes) {
     if (!out.empty()) out += ',';
     append_json(out, node);
   }
+  out.shrink_to_fit();
   return SharedNodes{std::move(out)};
+}
+
+SharedNodes NodePool::share(std::span<const Node> nodes) {
+  const SharedNodes made = shared(nodes);
+  return known_.try_emplace(made.json(), made).first->second;
 }
 
 Node any_of(std::span<const Node> children, Presence presence) {

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "campaign/campaign.hpp"
@@ -29,6 +30,15 @@ using Nodes = std::vector<Node>;
 
 void append_json(std::string& out, const Node& node);
 SharedNodes shared(std::span<const Node> nodes);
+
+// As shared(), but equal nodes are held once: most creatives have one of a few sets.
+class NodePool {
+ public:
+  SharedNodes share(std::span<const Node> nodes);
+
+ private:
+  std::unordered_map<std::string_view, SharedNodes> known_;
+};
 
 // Passes if one of `children` does. They must not be ORs, on which the bidder throws.
 Node any_of(std::span<const Node> children, Presence presence);

@@ -1,7 +1,6 @@
 #include "core/text.hpp"
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/escaping.h>
 #include <absl/strings/match.h>
 
 namespace crosstalk {
@@ -36,7 +35,7 @@ std::string decode_url(std::string_view text) {
   for (std::size_t at = 0; at < text.size(); ++at) {
     if (text[at] == '%' && at + 2 < text.size() && absl::ascii_isxdigit(text[at + 1]) &&
         absl::ascii_isxdigit(text[at + 2])) {
-      decoded += absl::HexStringToBytes({&text[at + 1], 2});
+      decoded += static_cast<char>(std::stoi(std::string{text.substr(at + 1, 2)}, nullptr, 16));
       at += 2;
     } else {
       decoded += text[at] == '+' ? ' ' : text[at];

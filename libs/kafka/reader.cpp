@@ -59,12 +59,10 @@ struct Reader::State {
     const PartitionList none{rd_kafka_topic_partition_list_new(0)};
     rd_kafka_assign(handle, assigned ? none.get() : nullptr);
     state.rebalanced = true;
-    state.assignment.reset();
-    if (!assigned) return;
-    state.assignment.emplace();
-    for (const auto& entry : std::span(list->elems, list->cnt)) {
-      state.assignment->push_back(entry.partition);
-    }
+    std::vector<std::int32_t> partitions;
+    for (const auto& entry : std::span(list->elems, list->cnt))
+      partitions.push_back(entry.partition);
+    state.assignment = assigned ? std::optional{partitions} : std::nullopt;
   }
 
   void release_messages() {
