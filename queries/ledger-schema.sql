@@ -21,6 +21,7 @@ CREATE TABLE IF NOT EXISTS crosstalk_positions (
   window_offset BIGINT NOT NULL,
   window_clock_ms BIGINT NOT NULL,
   window_doubts INT NOT NULL,
+  counted_since_ms BIGINT NOT NULL,
   region VARBINARY(32) NOT NULL,
   PRIMARY KEY (cluster_id, topic, partition_id)
 ) ENGINE = InnoDB;

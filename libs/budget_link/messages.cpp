@@ -22,7 +22,7 @@ void members(auto& io, wins::Line& v) { io(v.key, v.tally); }
 void members(auto& io, wins::Partition& v) { io(v.cluster, v.topic, v.index); }
 void members(auto& io, wins::WindowStart& v) { io(v.offset, v.clock, v.doubts); }
 void members(auto& io, wins::Position& v) {
-  io(v.next_offset, v.last_record, v.latest_time, v.window);
+  io(v.next_offset, v.last_record, v.latest_time, v.window, v.counted_since);
 }
 void members(auto& io, wins::Gap& v) { io(v.cause, v.stopped_at, v.resumed_at); }
 void members(auto& io, wins::Batch& v) { io(v.partition, v.from, v.to, v.lines, v.gaps); }

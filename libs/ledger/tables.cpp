@@ -91,7 +91,8 @@ std::map<wins::Partition, wins::Position> read_positions(mysql::Connection& conn
         number(3),
         number(4),
         from_epoch_ms(number(5)),
-        {number(6), from_epoch_ms(number(7)), static_cast<std::int32_t>(number(8))}};
+        {number(6), from_epoch_ms(number(7)), static_cast<std::int32_t>(number(8))},
+        from_epoch_ms(number(9))};
   }
   return positions;
 }
@@ -147,6 +148,7 @@ bool move_position(mysql::Connection& connection, const std::string& region,
                 to.window.offset,
                 epoch_ms(to.window.clock),
                 to.window.doubts,
+                epoch_ms(to.counted_since),
                 region,
                 partition.cluster,
                 partition.topic,

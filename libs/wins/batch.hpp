@@ -87,6 +87,7 @@ struct Position {
   std::int64_t last_record = 0;  // A fingerprint of the record before next_offset, or 0 for none.
   WallTime latest_time;          // The greatest of Kafka's own timestamps.
   WindowStart window;
+  WallTime counted_since;  // Kafka's timestamp of the first record, or the first after a gap.
 
   bool operator==(const Position&) const = default;
 };

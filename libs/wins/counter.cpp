@@ -121,6 +121,9 @@ void Counter::count(const Record& record, const Notice& notice, std::int64_t fir
   if (is_dead(outcome)) {
     cut_.dead_letters.push_back({outcome, record.offset, std::string{record.value}});
   }
+  if (position_.last_record == 0) {
+    position_.counted_since = record.time > WallTime{} ? std::min(record.time, now) : now;
+  }
   position_.next_offset = record.offset + 1;
   position_.last_record = fingerprint(record);
   if (record.time <= now + clock_skew_max) {

@@ -4,6 +4,7 @@ import secrets
 
 import pytest
 
+from stack import opensearch
 from stack.kafka import Kafka
 from stack.mariadb import MariaDb
 from stack.ports import PortBlock
@@ -27,6 +28,17 @@ def mariadb_server(tmp_path_factory, server_ports):
 @pytest.fixture(scope="session")
 def kafka_server(tmp_path_factory, server_ports):
     server = Kafka(tmp_path_factory.mktemp("kafka"), server_ports.take(), server_ports.take())
+    yield server
+    server.kill()
+
+
+@pytest.fixture(scope="session")
+def search_server(tmp_path_factory, server_ports):
+    if not opensearch.HOME.exists():
+        pytest.skip("OpenSearch is absent: tools/setup --opensearch needs micromamba on the PATH")
+    folder = tmp_path_factory.mktemp("opensearch")
+    server = opensearch.OpenSearch(folder, server_ports.take(), server_ports.take())
+    server.start()
     yield server
     server.kill()
 

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "elastic/settings.hpp"
+#include "elastic/sums.hpp"
+
+namespace crosstalk::elastic {
+
+// Spend as Elasticsearch or OpenSearch has it. Calls block, and give a whole answer or throw
+// Unknown. Use it on one thread at a time.
+class Index {
+ public:
+  // The settings must name a server.
+  explicit Index(Settings settings);
+
+  // This region's wins from `from` and before `until`.
+  Sums wins(WallTime from, WallTime until);
+  // All regions' spend before a midnight. Empty if the site has no roll-ups.
+  Sums rolled_up(WallTime midnight);
+  // When the newest win was logged.
+  std::optional<WallTime> last_log(WallTime now);
+
+  // What budgets count. The days before today are read again only every few minutes.
+  Reading read(WallTime now);
+
+ private:
+  struct Search {
+    http_client::Client& server;
+    const std::string& index;
+  };
+  Sums sum(const Search& search, const std::string& query, WallTime from, WallTime until);
+
+  Settings settings_;
+  http_client::Client wins_server_;
+  http_client::Client roll_up_server_;
+  Sums earlier_days_;
+  WallTime earlier_days_read_at_;
+};
+
+}  // namespace crosstalk::elastic

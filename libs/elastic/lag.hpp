@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "elastic/sums.hpp"
+
+namespace crosstalk::elastic {
+
+constexpr Duration rate_window = 1min;
+
+// A reading, with what shows how much the index has yet to see.
+struct Observation {
+  Reading reading;
+  WallTime last_log;
+  // The window ends at `last_log`, so that a stalled pipeline does not look like slower spending.
+  Sums in_rate_window;
+};
+
+// Observed spend + rate x lag.
+class LagCorrection {
+ public:
+  explicit LagCorrection(Duration lag_max) : lag_max_{lag_max} {}
+
+  // What will have been spent at `time`. An estimate is not taken back for a minute, or a campaign
+  // that it has stopped would start again as its rate falls.
+  Reading apply(const Observation& seen, WallTime time);
+
+ private:
+  struct Peak {
+    Money total;
+    WallTime at;
+  };
+
+  Duration lag_max_;
+  std::map<std::pair<std::string, Creative>, Peak> peaks_;
+};
+
+}  // namespace crosstalk::elastic
