@@ -13,12 +13,11 @@ namespace {
 http_client::Settings read_server(Config& config, std::string_view key, const std::string& given) {
   const std::string_view host = trim(given);
   if (host.empty()) return {};
-  http_client::Settings server{
-      .url = std::string{host},
-      .timeout = config.milliseconds("elk.timeout_ms", 20s, 100ms, 1h),
-      .ca_file = config.text("elk.ca_file"),
-      .user = config.text("elk.user"),
-      .password = config.text("elk.password")};
+  http_client::Settings server{.url = std::string{host},
+                               .timeout = config.milliseconds("elk.timeout_ms", 20s, 100ms, 1h),
+                               .ca_file = config.text("elk.ca_file"),
+                               .user = config.text("elk.user"),
+                               .password = config.text("elk.password")};
   if (const std::string api_key = config.text("elk.api_key"); !api_key.empty()) {
     server.headers.emplace_back("Authorization", "ApiKey " + api_key);
   }
@@ -43,7 +42,8 @@ std::string read_query(Config& config, std::string_view name) {
     // Without its range, a query would give the same sum for every period.
     const bool lacks_start = name == "daily" && query.find("_NOWMINUS_") == std::string::npos;
     if (lacks_start || (name != "lastlog" && query.find("_NOW_") == std::string::npos)) {
-      config.reject(key, fmt::format("names a query without {}.", lacks_start ? "_NOWMINUS_" : "_NOW_"));
+      config.reject(key,
+                    fmt::format("names a query without {}.", lacks_start ? "_NOWMINUS_" : "_NOW_"));
     }
     return query;
   } catch (const std::runtime_error& failure) {

@@ -1,0 +1,1 @@
+crosstalk_library(csv PUBLIC crosstalk::core PRIVATE fmt::fmt)
