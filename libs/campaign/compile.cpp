@@ -15,12 +15,6 @@ namespace {
 // The bidder's own default, which its limiter needs.
 constexpr std::int32_t assigned_spend_rate = 16667;
 
-bool serves(std::string_view regions, std::string_view region) {
-  return std::ranges::any_of(items_of(regions, word_separators), [&](std::string_view item) {
-    return equal_ignoring_case(item, trim(region));
-  });
-}
-
 Nodes own_nodes(const Row& row) {
   Nodes nodes;
   std::vector<std::string> exchanges;
@@ -109,6 +103,12 @@ class Compiler {
 };
 
 }  // namespace
+
+bool serves(std::string_view regions, std::string_view region) {
+  return std::ranges::any_of(items_of(regions, word_separators), [&](std::string_view item) {
+    return equal_ignoring_case(item, trim(region));
+  });
+}
 
 std::vector<Campaign> compile(const Tables& tables, const Site& site) {
   Compiler compiler{tables, site};

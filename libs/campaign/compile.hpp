@@ -26,6 +26,9 @@ struct Site {
   std::string owner;  // `rtbName` in the configuration.
 };
 
+// Whether a campaign's `regions` name this one.
+bool serves(std::string_view regions, std::string_view region);
+
 // Every campaign of the site's region, by id, whatever its status. A bad row only ever adds to
 // the problems of the campaigns that use it. Throws std::runtime_error if a row that is in use
 // lacks a column of the stock schema.

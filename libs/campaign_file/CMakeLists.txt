@@ -1,1 +1,1 @@
-crosstalk_library(campaign_file PUBLIC crosstalk::campaign PRIVATE PkgConfig::yaml)
+crosstalk_library(campaign_file PUBLIC crosstalk::campaign PRIVATE nlohmann_json::nlohmann_json PkgConfig::yaml)

@@ -18,7 +18,8 @@ namespace {
 }
 
 std::string whole_number(std::string_view value) {
-  const auto number = campaign::parse_integer(value);
+  const auto number =
+      campaign::parse_integer(value.ends_with(".0") ? value.substr(0, value.size() - 2) : value);
   if (!number) refuse(value, "is not a whole number of at most 32 bits");
   return std::to_string(*number);
 }

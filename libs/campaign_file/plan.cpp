@@ -163,6 +163,20 @@ Sheets with_changes(Sheets sheets, const std::vector<Change>& changes) {
   return sheets;
 }
 
+Cell remark_on(const Change& change, std::string_view region, const std::string& now) {
+  const auto text = [&](const char* column) {
+    return std::string{trim(cell_of(change.after.record, column).value_or(""))};
+  };
+  const std::string status = lower_case(text("status"));
+  if (change.section != &campaigns_section || status == "offline") return std::nullopt;
+  if (status != "runnable") return "Its status is neither runnable nor offline";
+  if (const std::string end = text("expire_time"); !end.empty() && end < now) {
+    return "It expired at " + end + " UTC";
+  }
+  if (region.empty() || campaign::serves(text("regions"), region)) return std::nullopt;
+  return fmt::format("Its regions do not include this one, {}", region);
+}
+
 Obstacles obstacles_in(Sheets sheets) {
   // The campaigns of all regions are compiled at once, as if they had this one.
   const campaign::Site site{.region = "ALL"};

@@ -30,6 +30,10 @@ std::vector<Record> attribute_rows(const Change& change);
 
 Sheets with_changes(Sheets sheets, const std::vector<Change>& changes);
 
+// Why a changed campaign, although nothing is wrong with it, will not run in `region` from `now`.
+// Nothing if it will, or if it is plainly not meant to.
+Cell remark_on(const Change& change, std::string_view region, const std::string& now);
+
 // Why each campaign that is meant to run would not, whatever its spend and the time.
 using Obstacles = std::map<std::int64_t, std::vector<std::string>>;
 Obstacles obstacles_in(Sheets sheets);

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <nlohmann/json.hpp>
 
 #include "campaign/json.hpp"
 #include "core/text.hpp"
@@ -183,37 +184,52 @@ class Writer {
   yaml_event_t event_{};
 };
 
-// JSON may hold some characters bare that YAML may not.
-std::string json_string(std::string_view text) {
+// JSON is YAML but for some strings: those with surrogate pairs, or with bare characters that YAML
+// refuses or folds. Each string is spelt anew, on the line where it was.
+std::string json_as_yaml(std::string_view json) {
   static const auto escapes = [] {
-    std::vector<std::pair<std::string, std::string>> pairs{{"\x7f", "\\u007f"},
+    std::vector<std::pair<std::string, std::string>> pairs{{"\x7f", "\\x7f"},
                                                            {"\u2028", "\\u2028"},
                                                            {"\u2029", "\\u2029"},
                                                            {"\uFFFE", "\\ufffe"},
                                                            {"\uFFFF", "\\uffff"}};
     for (int code = 0x80; code < 0xa0; ++code) {
       pairs.emplace_back(std::string{'\xc2', static_cast<char>(code)},
-                         fmt::format("\\u{:04x}", code));
+                         fmt::format("\\x{:x}", code));
     }
     return pairs;
   }();
-  return absl::StrReplaceAll(campaign::json(text).text, escapes);
+  std::string yaml;
+  for (std::size_t start = json.find('"'); start != std::string_view::npos;
+       start = json.find('"')) {
+    std::size_t end = start + 1;
+    while (json[end] != '"') end += json[end] == '\\' ? 2 : 1;
+    yaml += json.substr(0, start);
+    yaml += absl::StrReplaceAll(nlohmann::json::parse(json.substr(start, end + 1 - start)).dump(),
+                                escapes);
+    json.remove_prefix(end + 1);
+  }
+  return yaml += json;
 }
 
 }  // namespace
 
-Node read_yaml(std::string_view text) { return Reader{text}.document(); }
+Node read_yaml(std::string_view text) {
+  // A NUL would end the text early for the JSON library.
+  const bool is_json = text.find('\0') == std::string_view::npos && nlohmann::json::accept(text);
+  return is_json ? Reader{json_as_yaml(text)}.document() : Reader{text}.document();
+}
 
 std::string write_yaml(const Node& root) { return Writer{}.document(root); }
 
 std::string write_json(const Node& root) {
   if (root.kind == Node::null) return "null";
   if (root.kind == Node::number) return root.value;
-  if (root.kind == Node::text) return json_string(root.value);
+  if (root.kind == Node::text) return campaign::json(root.value).text;
   std::string items;
   for (const Node& item : root.items) {
     if (!items.empty()) items += ',';
-    if (root.kind == Node::map) items += json_string(item.key) + ':';
+    if (root.kind == Node::map) items += campaign::json(item.key).text + ':';
     items += write_json(item);
   }
   return root.kind == Node::map ? '{' + items + '}' : '[' + items + ']';

@@ -26,9 +26,9 @@ class Mistakes : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// Also reads JSON.
 Node read_yaml(std::string_view text);
 std::string write_yaml(const Node& root);
-// JSON that read_yaml() gives back unchanged.
 std::string write_json(const Node& root);
 
 }  // namespace crosstalk::campaign_file

@@ -79,11 +79,11 @@ class Doctor {
     const auto metrics = daemon(examination, {host, site_.store_http_port},
                                 "Start zerospike-store, or correct zeromq.commands (the variable "
                                 "PUBSUB), store.http_port and its `listen`.");
+    if (!metrics) return;
     knock(examination, channels.commands.address, "zeromq.commands", "store.listen");
     knock(examination, channels.responses.address, "zeromq.responses", "store.listen");
     knock(examination, {host, channels.snapshot_port}, "zeromq.xfrport", "store.listen");
     knock(examination, {host, channels.lease_port}, "store.lease_port", "listen");
-    if (!metrics) return;
     if (metrics->find("\ncrosstalk_store_lease_held 1") != std::string::npos) {
       return examination.ok("a manager holds the lease");
     }
@@ -92,10 +92,11 @@ class Doctor {
   }
 
   void controller(Examination& examination) {
-    daemon(examination, {site_.controller_link.host, site_.controller_http_port},
-           "Start budget-controller, or correct controller.host, controller.http_port and its "
-           "`listen`.");
-    knock(examination, site_.controller_link, "controller.link_port", "listen");
+    const auto metrics =
+        daemon(examination, {site_.controller_link.host, site_.controller_http_port},
+               "Start budget-controller, or correct controller.host, controller.http_port and its "
+               "`listen`.");
+    if (metrics) knock(examination, site_.controller_link, "controller.link_port", "listen");
   }
 
   // No setting says where it is, since nothing connects to it.

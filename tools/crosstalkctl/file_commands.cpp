@@ -44,10 +44,14 @@ Json old_values(const Change& change) {
   return change.is_new ? Json{} : touched(change, change.before);
 }
 
+std::string would_not_run(std::int64_t campaign, const std::string& cause) {
+  return fmt::format("campaign {} would not run: {}.", campaign, cause);
+}
+
 struct Outcome {
   std::vector<Change> changes;
-  std::vector<std::string> parked;  // Campaigns that would not run, and were so before the file.
-  std::vector<std::string> newly_parked;
+  std::vector<std::string> warnings;
+  std::vector<std::string> newly_parked;  // By the file itself.
 
   static Outcome of(const Node& file, const Sheets& sheets, const std::string& now) {
     Outcome outcome{.changes = plan(file, sheets, now)};
@@ -55,8 +59,7 @@ struct Outcome {
     for (const auto& [id, obstacles] : obstacles_in(with_changes(sheets, outcome.changes))) {
       for (const std::string& obstacle : obstacles) {
         const bool known = std::ranges::count(before[id], obstacle) > 0;
-        (known ? outcome.parked : outcome.newly_parked)
-            .push_back(fmt::format("campaign {} would not run: {}.", id, obstacle));
+        (known ? outcome.warnings : outcome.newly_parked).push_back(would_not_run(id, obstacle));
       }
     }
     return outcome;
@@ -65,6 +68,12 @@ struct Outcome {
 
 Outcome checked(Context& context, const Node& file, const Sheets& sheets, const std::string& now) {
   Outcome outcome = Outcome::of(file, sheets, now);
+  const std::string region = context.config().text("region", "$REGION");
+  for (const Change& change : outcome.changes) {
+    if (const Cell remark = remark_on(change, region, now)) {
+      outcome.warnings.push_back(would_not_run(change.id, *remark));
+    }
+  }
   if (outcome.newly_parked.empty() || context.has("--force")) return outcome;
   throw Mistakes{fmt::format("{}\nMend that, set the status to offline, or use --force.",
                              fmt::join(outcome.newly_parked, "\n"))};
@@ -124,12 +133,13 @@ void report(const Context& context, Outcome outcome) {
                        {"new", touched(change, change.after)}});
     text += text_of_change(change);
   }
-  std::ranges::move(outcome.newly_parked, std::back_inserter(outcome.parked));
-  for (const std::string& warning : outcome.parked) text += "warning: " + printable(warning) + '\n';
+  std::ranges::move(outcome.newly_parked, std::back_inserter(outcome.warnings));
+  for (const std::string& warning : outcome.warnings)
+    text += "warning: " + printable(warning) + '\n';
   text += changes.empty() ? "Nothing to change.\n"
                           : fmt::format("{} {} {}.\n", dry_run ? "Would write" : "Wrote",
                                         changes.size(), changes.size() == 1 ? "row" : "rows");
-  context.print({{"dry_run", dry_run}, {"changes", changes}, {"warnings", outcome.parked}}, text);
+  context.print({{"dry_run", dry_run}, {"changes", changes}, {"warnings", outcome.warnings}}, text);
 }
 
 Exit apply_file(Context& context) {

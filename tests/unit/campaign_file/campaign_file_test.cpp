@@ -41,7 +41,7 @@ campaigns:
                                  "2030-12-31t16:00:00.000z", "2030-12-31 16:00:00 UTC"}) {
     const std::string typed =
         "\uFEFF---\r\nRTB_Standards: [{ID: '1', rtb_required: Yes}]\r\nCampaigns:\r\n-\r\n"
-        "- {id: 007, Total_Budget: ' 1.25050e3 ', bid: '', regions: [US, NO], rules: 1, "
+        "- {id: 007, Total_Budget: ' 1.25050e3 ', bid: '', regions: [US, NO], rules: 1.0, "
         "expire_time: '" +
         time + "'}\r\n";
     EXPECT_THAT(changes(typed, clean), IsEmpty()) << time;
@@ -104,6 +104,24 @@ TEST(CampaignFile, OnlyCampaignsThatAreMeantToRunHaveObstacles) {
   EXPECT_THAT(found.at(7),
               ElementsAre(HasSubstr("lower case"), HasSubstr("regions"), HasSubstr("total_budget"),
                           HasSubstr("expire_time"), HasSubstr("target_id"), HasSubstr("banners")));
+}
+
+TEST(CampaignFile, ASoundCampaignThatWillNotRunHereGetsARemark) {
+  const auto remark = [](const std::string& columns) {
+    const Change change = changes("campaigns: [{id: 7, " + columns + "}]", stock()).at(0);
+    return remark_on(change, "US", "2030-01-01 00:00:00").value_or("");
+  };
+  EXPECT_EQ(remark("status: runnable, regions: [eu, us], expire_time: 2030-01-02"), "");
+  EXPECT_EQ(remark("status: offline"), "");
+  EXPECT_THAT(remark("status: runable"), HasSubstr("status"));
+  EXPECT_THAT(remark("status: runnable, regions: US, expire_time: 2029-12-31"),
+              HasSubstr("expired"));
+  EXPECT_THAT(remark("status: runnable, regions: AUS"), HasSubstr("regions"));
+}
+
+TEST(CampaignFile, JsonsOwnEscapesAreRead) {
+  const Sheets sheets = applied(R"({"targets": [{"id": 1, "name": "\ud83d\ude00 \\ud83d \/"}]})");
+  EXPECT_EQ(sheets.at("targets").rows.at(0).at("name"), R"(😀 \ud83d /)");
 }
 
 TEST(CampaignFile, AnyTextSurvivesBothWriters) {
