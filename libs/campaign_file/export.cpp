@@ -1,6 +1,7 @@
 #include "campaign_file/export.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace crosstalk::campaign_file {
 namespace {
@@ -45,9 +46,10 @@ class Describer {
         node.items.push_back({Node::null, column.name});
       }
     }
-    std::ranges::stable_sort(node.items, {}, [](const Node& member) {
-      return std::ranges::find(leading_columns, member.key) - leading_columns.begin();
-    });
+    for (const std::string_view name : leading_columns | std::views::reverse) {
+      const auto found = std::ranges::find(node.items, name, &Node::key);
+      if (found != node.items.end()) std::rotate(node.items.begin(), found, found + 1);
+    }
     return node;
   }
 

@@ -45,7 +45,8 @@ void Sheet::add_rows(const Table& table) {
       }
     }
   }
-  std::ranges::stable_sort(rows, {}, [](const Record& record) { return id_in(record); });
+  if (column("id") == nullptr) return;
+  std::ranges::sort(rows, {}, [](const Record& record) { return id_in(record); });
 }
 
 Table Sheet::table() const {
