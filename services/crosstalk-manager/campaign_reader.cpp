@@ -56,12 +56,12 @@ std::optional<fleet::Campaigns> CampaignReader::read_changes(mysql::Connection& 
       *tables.*member = connection.query(select("rows", "column", table, columns[index]));
     }
   });
+  // A full read is most of the daemon's memory, and is rare. By the next call all of it is free.
+  if (std::exchange(has_just_read_, tables.has_value()) && !tables) malloc_trim(0);
   if (!tables) return std::nullopt;
 
   campaigns_ = share_unchanged(campaign::compile(*tables, site_));
   fingerprint_ = std::move(fingerprint);
-  tables.reset();
-  malloc_trim(0);  // The rows were most of the daemon's memory, and edits are rare.
   return campaigns_;
 }
 
