@@ -17,8 +17,7 @@ class Daemon {
   Daemon(const CommonSettings& settings, std::uint16_t http_port, const StartService& start)
       : routes_{settings.access},
         host_{loop_, metrics_, routes_, settings.access, settings.listen},
-        server_{
-            loop_, {settings.listen, http_port}, std::bind_front(&http::Router::handle, &routes_)} {
+        server_{loop_, {settings.listen, http_port}, std::bind_front(&Daemon::handle, this)} {
     loop_.on_termination([this] { drain(); });
     metrics_.gauge("build_info", "Always 1.", {{"version", CROSSTALK_VERSION}}).Set(1);
     // /status stays 200: a supervisor that restarted us for MySQL's absence would only do harm.
@@ -34,6 +33,12 @@ class Daemon {
   void run() { loop_.run(); }
 
  private:
+  void handle(const http::Request& request, const http::Respond& respond) const {
+    routes_.handle(request, [respond, open = open_requests_](http::Response response) {
+      respond(std::move(response));
+    });
+  }
+
   void serve(const std::string& path, Clearance needs, std::function<http::Response()> answer) {
     routes_.add(path, {needs, [answer = std::move(answer)](const http::Request&,
                                                            const http::Respond& respond) {
@@ -59,7 +64,10 @@ class Daemon {
       log::warn("Work was still under way after {} ms", drain_time_max.count());
       loop_.stop();
     });
-    service_->drain([this] { loop_.stop(); });
+    service_->drain([this] { service_drained_ = true; });
+    drain_check_.every(10ms, [this] {
+      if (service_drained_ && open_requests_.use_count() == 1) loop_.stop();
+    });
   }
 
   // First, so that it goes last: the loop's unfinished tasks may still hold series.
@@ -69,7 +77,10 @@ class Daemon {
   Host host_;
   http::Server server_;
   Timer drain_deadline_{loop_};
+  Timer drain_check_{loop_};
+  std::shared_ptr<void> open_requests_ = std::make_shared<bool>();  // Each one holds a copy.
   bool draining_ = false;
+  bool service_drained_ = false;
   std::unique_ptr<Service> service_;
 };
 

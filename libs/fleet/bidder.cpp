@@ -12,6 +12,9 @@ constexpr Duration listing_patience = 1s;
 constexpr Duration start_patience = 3s;  // A bidder takes 2 s to refuse.
 constexpr Duration list_patience = 2min;
 constexpr Duration repeat_period = 1s;
+constexpr Duration runaway_patience = 10s;
+// Each takes 1.5 s, during which the others go on bidding.
+constexpr std::size_t removals_instead_of_a_stop_max = 2;
 
 std::string list_key(const std::string& list) { return "list " + list; }
 
@@ -24,6 +27,7 @@ std::string bidder_section(const std::string& name) {
 Bidder::Bidder(const std::string& name, const Surroundings& surroundings, CampaignList& list,
                SteadyTime now)
     : name_{name},
+      plan_{surroundings.plan},
       orders_{surroundings.orders},
       memory_{surroundings.memory},
       requests_{surroundings.wire, name},
@@ -35,6 +39,8 @@ Bidder::Bidder(const std::string& name, const Surroundings& surroundings, Campai
 void Bidder::on_status(const Status& status, SteadyTime now) {
   last_heard_ = now;
   status_json_ = status.json;
+  has_reported_ = true;
+  if (ignoring_since_ && now - *ignoring_since_ > runaway_patience) runaway_ = true;
   // A status map can be older than an answer, so a difference is only a reason to ask.
   if (loader_.awaits_bidder()) return;
   if (!holdings_.matches_listing(status.campaigns)) listed_ = false;
@@ -48,15 +54,20 @@ void Bidder::on_response(const Response& response, SteadyTime now) {
     running_ = true;
     stop_at_ = now;  // The deadman key's return starts a bidder, whatever an operator has said.
   }
-  requests_.on_response(response);
+  if (requests_.on_response(response)) ignoring_since_.reset();
 }
 
 void Bidder::step(SteadyTime now) {
-  if (requests_.expire(now)) listed_ = false;
+  if (requests_.expire(now)) {
+    listed_ = false;
+    ignoring_since_ = ignoring_since_.value_or(now);
+  }
+  if (!owes_a_stop()) ignoring_since_.reset();
+  runaway_ &= ignoring_since_.has_value();
   tuner_.step(now);
   if (!listed_) ask_for_listing(now);
   load_lists(now);
-  if (orders_.is_stopped(name_)) return keep_stopped(now);
+  if (must_stay_stopped()) return keep_stopped(now);
   // A reload would set a stopped bidder going at the prices that it has.
   if (listed_ && (running_ == true || holdings_.backlog().pauses.empty())) {
     loader_.step(now);
@@ -67,7 +78,7 @@ void Bidder::step(SteadyTime now) {
 }
 
 void Bidder::take_turn(SteadyTime now) {
-  if (orders_.is_stopped(name_) || !is_safe_to_run() || starting_ || lacks_lists()) return;
+  if (must_stay_stopped() || !is_safe_to_run() || starting_ || lacks_lists()) return;
   loader_.begin(now);
   if (loader_.is_busy()) last_turn_ = now;
 }
@@ -76,10 +87,17 @@ bool Bidder::is_serving() const {
   return (listed_ || is_reloading()) && !holdings_.empty() && !orders_.is_stopped(name_);
 }
 
-bool Bidder::is_safe_to_run() const {
-  const Backlog& backlog = holdings_.backlog();
-  return listed_ && !loader_.is_busy() && backlog.pauses.empty() && backlog.urgent_removals.empty();
+bool Bidder::must_stay_stopped() const {
+  return orders_.is_stopped(name_) ||
+         (!plan_.anything_may_spend() &&
+          holdings_.backlog().urgent_removals.size() > removals_instead_of_a_stop_max);
 }
+
+bool Bidder::owes_a_stop() const {
+  return !holdings_.backlog().pauses.empty() || !holdings_.backlog().urgent_removals.empty();
+}
+
+bool Bidder::is_safe_to_run() const { return listed_ && !loader_.is_busy() && !owes_a_stop(); }
 
 void Bidder::ask_for_listing(SteadyTime now) {
   loader_.withdraw();
@@ -96,6 +114,8 @@ void Bidder::ask_for_listing(SteadyTime now) {
 
 // Campaigns that name a list wait for it, but not for one that the bidder has failed to load.
 bool Bidder::lacks_lists() const {
+  // Until its status map comes, an empty bidder may be a new process under an old one's receipts.
+  if (!has_reported_ && holdings_.empty() && !orders_.lists().empty()) return true;
   return std::ranges::any_of(orders_.lists(), [this](const auto& list) {
     return memory_.get(bidder_section(name_), list_key(list.first)) != list.second &&
            !list_retries_.has_failed(list.second);

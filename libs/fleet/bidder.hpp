@@ -52,6 +52,8 @@ class Bidder {
 
   // Whether a halt would cost it bids.
   bool is_serving() const;
+  // Whether it is alive and has long ignored a pause, so that only the deadman key can stop it.
+  bool is_runaway() const { return runaway_; }
   bool is_reloading() const { return loader_.is_busy(); }
   // Empty until it has said.
   std::optional<bool> running() const { return running_; }
@@ -62,6 +64,8 @@ class Bidder {
   SteadyTime last_turn() const { return last_turn_; }
 
  private:
+  bool must_stay_stopped() const;
+  bool owes_a_stop() const;
   bool is_safe_to_run() const;
   bool lacks_lists() const;
   void ask_for_listing(SteadyTime now);
@@ -71,6 +75,7 @@ class Bidder {
   void on_reloaded(bool sure);
 
   std::string name_;
+  const Plan& plan_;
   const Orders& orders_;
   Memory& memory_;
   Requests requests_;
@@ -81,9 +86,12 @@ class Bidder {
   std::string status_json_;
 
   bool listed_ = false;  // Whether `holdings_` has the same campaigns as the bidder.
+  bool has_reported_ = false;
   bool listing_ = false;
   bool loading_list_ = false;
   bool starting_ = false;
+  bool runaway_ = false;
+  std::optional<SteadyTime> ignoring_since_;
   std::optional<bool> running_;
   SteadyTime stop_at_ = SteadyTime::min();
   SteadyTime start_at_ = SteadyTime::min();

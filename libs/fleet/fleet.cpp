@@ -1,6 +1,7 @@
 #include "fleet/fleet.hpp"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 namespace crosstalk::fleet {
@@ -21,7 +22,6 @@ Fleet::Fleet(const Surroundings& surroundings, std::string deadman_key, SteadyTi
     : surroundings_{surroundings},
       deadman_key_{std::move(deadman_key)},
       list_{surroundings.wire},
-      started_at_{now},
       renew_deadman_at_{now},
       call_roll_at_{now} {}
 
@@ -54,7 +54,7 @@ void Fleet::review(const std::string& campaign) {
 
 void Fleet::step(SteadyTime now) {
   Wire& wire = surroundings_.wire;
-  if (now >= renew_deadman_at_) {
+  if (now >= renew_deadman_at_ && !has_runaway()) {
     renew_deadman_at_ = now + deadman_renewal_period;
     wire.set(deadman_key_, R"("crosstalk")", deadman_life);
   }
@@ -71,6 +71,10 @@ void Fleet::step(SteadyTime now) {
   give_turns(now);
   list_.step(now);
   if (now >= call_roll_at_) call_roll(now);
+}
+
+bool Fleet::has_runaway() const {
+  return std::ranges::any_of(bidders_, [](const auto& entry) { return entry.second.is_runaway(); });
 }
 
 Bidder* Fleet::find_or_admit(const std::string& name, SteadyTime now) {
@@ -98,13 +102,18 @@ void Fleet::publish_names() {
 void Fleet::call_roll(SteadyTime now) {
   call_roll_at_ = now + roll_call_period_.next();
   surroundings_.wire.send({.verb = Verb::list_members, .id = surroundings_.wire.next_id()});
+  forget_the_long_absent(now);
+}
 
-  if (now - started_at_ < absent_bidder_memory) return;
+void Fleet::forget_the_long_absent(SteadyTime now) {
+  auto earlier = std::exchange(absent_since_, {});
   for (const std::string& section : surroundings_.memory.section_names()) {
-    if (section.starts_with(bidder_section_prefix) &&
-        !bidders_.contains(section.substr(bidder_section_prefix.size()))) {
-      surroundings_.memory.clear(section);
-    }
+    if (!section.starts_with(bidder_section_prefix) ||
+        bidders_.contains(section.substr(bidder_section_prefix.size())))
+      continue;
+    const SteadyTime since = absent_since_[section] =
+        earlier.try_emplace(section, now).first->second;
+    if (now - since > absent_bidder_memory) surroundings_.memory.clear(section);
   }
 }
 

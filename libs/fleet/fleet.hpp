@@ -23,6 +23,8 @@ class Fleet {
 
   void step(SteadyTime now);
 
+  // While it has one, the deadman key is left to run out.
+  bool has_runaway() const;
   std::map<std::string, Bidder>& bidders() { return bidders_; }
 
  private:
@@ -30,13 +32,14 @@ class Fleet {
   void dismiss(const std::string& name);
   void publish_names();
   void call_roll(SteadyTime now);
+  void forget_the_long_absent(SteadyTime now);
   void give_turns(SteadyTime now);
 
   Surroundings surroundings_;
   std::string deadman_key_;
   CampaignList list_;
   std::map<std::string, Bidder> bidders_;
-  SteadyTime started_at_;
+  std::map<std::string, SteadyTime> absent_since_;  // By section of the memory.
   SteadyTime renew_deadman_at_;
   SteadyTime call_roll_at_;
   Backoff roll_call_period_{250ms, 30s};

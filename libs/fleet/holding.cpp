@@ -25,11 +25,14 @@ bool may_bid_whatever_its_prices(const Holding& held, const Wanted* wanted) {
   });
 }
 
-// What to set while an add is awaited: never a resume, which would run the old targeting.
-std::optional<Money> price_until_add(const std::optional<Quote>& held, const Quote& wanted) {
-  if (held && held->is_zero()) return std::nullopt;
-  if (!wanted.is_split() && !(held && held->is_split())) return wanted.banner;
-  const bool within = held && held->banner <= wanted.banner && held->video <= wanted.video;
+// What to set while an add is awaited: never a resume, which would run the old targeting. What
+// another kind of manager loaded runs on, so that moving over interrupts nothing.
+std::optional<Money> price_until_add(const std::optional<Quote>& held, const Quote& wanted,
+                                     bool foreign) {
+  if (!held) return foreign && !wanted.is_split() ? wanted.banner : Money{};
+  if (held->is_zero()) return std::nullopt;
+  if (!wanted.is_split() && !held->is_split()) return wanted.banner;
+  const bool within = held->banner <= wanted.banner && held->video <= wanted.video;
   return within ? std::nullopt : std::optional{Money{}};
 }
 
@@ -44,11 +47,12 @@ Holding Holding::added(const WantedPtr& version) {
 }
 
 std::string Holding::receipt() const {
-  return version ? fmt::format("{:016x} {:x}", version->shape, hash_of_split(quotes)) : "";
+  if (!version) return foreign ? "" : blank_receipt;
+  return fmt::format("{:016x} {:x}", version->shape, hash_of_split(quotes));
 }
 
 Holding Holding::from_receipt(const std::string& receipt, const WantedPtr& wanted) {
-  if (!wanted) return {};
+  if (!wanted || receipt.empty()) return {.foreign = receipt.empty()};
   Holding holding{.version = wanted, .quotes = split_only(wanted->quotes)};
   const std::string expected = holding.receipt();
   for (const auto& [creative, quote] : holding.quotes) holding.unchecked.insert(creative);
@@ -75,8 +79,9 @@ Difference compare(const Holding* held, const Wanted* wanted) {
     const std::optional<Quote> confirmed = quote_of(held->quotes, creative);
     if (confirmed == target) continue;
     needs_add |= target.is_split();
-    const auto price =
-        current && !target.is_split() ? target.banner : price_until_add(confirmed, target);
+    const auto price = current && !target.is_split()
+                           ? target.banner
+                           : price_until_add(confirmed, target, held->foreign);
     if (price) difference.prices.push_back({creative, *price});
   }
 
@@ -84,7 +89,7 @@ Difference compare(const Holding* held, const Wanted* wanted) {
     difference.reload = Reload::remove_now;
   } else if (needs_add) {
     difference.reload = loadable ? Reload::add : Reload::remove;
-  } else if (held->weights.value_or("") != wanted->weights) {
+  } else if (wanted->weights && held->weights != wanted->weights) {
     difference.weights = wanted->weights;
   }
   return difference;

@@ -17,6 +17,7 @@ struct Holding {
   // stored, so a crash can leave one behind that is out of date.
   std::set<std::string> unchecked;
   std::optional<std::string> weights;
+  bool foreign = false;  // Another kind of manager loaded it.
   bool suspect = false;  // An add failed, so it may be half loaded.
 
   // Just after the add of `version`.
@@ -26,6 +27,9 @@ struct Holding {
   std::string receipt() const;
   static Holding from_receipt(const std::string& receipt, const WantedPtr& wanted);
 };
+
+// The receipt of a campaign that is ours, but of no known version.
+inline constexpr const char* blank_receipt = "-";
 
 struct PriceChange {
   std::string creative;

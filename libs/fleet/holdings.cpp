@@ -51,14 +51,13 @@ void Holdings::change(const std::string& id, const std::function<void(Holding&)>
   const auto found = held_.find(id);
   if (found == held_.end()) return;
   edit(found->second);
-  const bool withdrawn = memory_.get(section_, receipt_key(id)).empty();
-  if (!withdrawn) memory_.set(section_, receipt_key(id), found->second.receipt());
+  if (has_receipt(id)) memory_.set(section_, receipt_key(id), found->second.receipt());
   review(id);
 }
 
 void Holdings::remove(const std::string& id) {
   held_.erase(id);
-  withdraw_receipt(id);
+  memory_.set(section_, receipt_key(id), "");
   review(id);
 }
 
@@ -74,14 +73,18 @@ void Holdings::review(const std::string& id) {
 }
 
 void Holdings::withdraw_receipt(const std::string& id) {
-  memory_.set(section_, receipt_key(id), "");
+  if (has_receipt(id)) memory_.set(section_, receipt_key(id), blank_receipt);
+}
+
+bool Holdings::has_receipt(const std::string& id) const {
+  const std::string& receipt = memory_.get(section_, receipt_key(id));
+  return !receipt.empty() && receipt != blank_receipt;
 }
 
 bool Holdings::receipt_is_gone(const std::string& id) const {
   // While a new origin is unstored, the stored receipts are plainly another process's.
   if (!memory_.is_stored(section_, origin_key)) return true;
-  return memory_.get(section_, receipt_key(id)).empty() &&
-         memory_.is_stored(section_, receipt_key(id));
+  return !has_receipt(id) && memory_.is_stored(section_, receipt_key(id));
 }
 
 std::vector<std::string> Holdings::ids() const {

@@ -56,6 +56,8 @@ class Holdings {
   const Backlog& backlog() const { return backlog_; }
 
  private:
+  bool has_receipt(const std::string& id) const;
+
   const Plan& plan_;
   Memory& memory_;
   std::string section_;

@@ -95,7 +95,7 @@ Obstacles obstacles_to(const Situation& situation) {
   if (campaign.creatives.empty() && campaign.problems.empty()) {
     obstacles.add(Effect::unload, "No creatives attached.");
   }
-  if (!in_day_part(campaign, situation.now)) obstacles.add(Effect::pause, "Daypart is not active.");
+  if (!in_day_part(campaign, situation.now)) obstacles.add(Effect::pause, "Daypart is not active");
   add_budget(obstacles, "Campaign", situation.standing.campaign);
   if (obstacles.effect != Effect::none) return obstacles;
 

@@ -27,11 +27,13 @@ bool Orders::is_deleted(const std::string& campaign) const {
 }
 
 void Orders::set_weights(const std::string& campaign, const std::string& weights) {
-  memory_.set("weights", campaign, weights);
+  memory_.set("weights", campaign, weights.empty() ? "none" : weights);
 }
 
-const std::string& Orders::weights(const std::string& campaign) const {
-  return memory_.get("weights", campaign);
+std::optional<std::string> Orders::weights(const std::string& campaign) const {
+  const std::string& stored = memory_.get("weights", campaign);
+  if (stored.empty()) return std::nullopt;
+  return stored == "none" ? "" : stored;
 }
 
 void Orders::load_list(const std::string& name, const std::string& instruction, WallTime now) {

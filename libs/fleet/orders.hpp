@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "core/time.hpp"
@@ -23,7 +24,8 @@ class Orders {
 
   // As bidders read them: "12=70,13=30". Empty for none.
   void set_weights(const std::string& campaign, const std::string& weights);
-  const std::string& weights(const std::string& campaign) const;
+  // Nothing if none were ever set.
+  std::optional<std::string> weights(const std::string& campaign) const;
 
   // Every bidder is to run `instruction` once, in place of any earlier one for that list. The
   // time tells a repeat, which loads the list's new contents, from the first.

@@ -4,6 +4,11 @@
 #include <utility>
 
 namespace crosstalk::fleet {
+namespace {
+
+int spends(const WantedPtr& wanted) { return wanted && wanted->may_spend ? 1 : 0; }
+
+}  // namespace
 
 Plan::Plan(const Orders& orders, StandingOf standing_of, OnChange on_change)
     : orders_{orders}, standing_of_{std::move(standing_of)}, on_change_{std::move(on_change)} {}
@@ -19,7 +24,10 @@ void Plan::set_campaigns(Campaigns campaigns, WallTime now) {
     if (std::exchange(entry.campaign, campaign) != campaign) changed.push_back(campaign->id);
   }
   for (const std::string& id : changed) review(id, now);
-  for (const auto& [id, gone] : previous) on_change_(id);
+  for (const auto& [id, gone] : previous) {
+    spending_count_ -= spends(gone.wanted);
+    on_change_(id);
+  }
 }
 
 void Plan::review(const std::string& id, WallTime now) {
@@ -30,6 +38,7 @@ void Plan::review(const std::string& id, WallTime now) {
   next_review_ = std::min(next_review_, entry.review_at);
   WantedPtr wanted = want(entry.campaign, situation(*entry.campaign, now), orders_.weights(id));
   if (wanted && entry.wanted ? *wanted == *entry.wanted : wanted == entry.wanted) return;
+  spending_count_ += spends(wanted) - spends(entry.wanted);
   entry.wanted = std::move(wanted);
   on_change_(id);
 }

@@ -34,6 +34,7 @@ class Plan {
   // Both are null for an unknown campaign.
   const campaign::Campaign* find(const std::string& id) const;
   WantedPtr wanted(const std::string& id) const;
+  bool anything_may_spend() const { return spending_count_ > 0; }
   Situation situation(const campaign::Campaign& campaign, WallTime now) const;
 
  private:
@@ -48,6 +49,7 @@ class Plan {
   OnChange on_change_;
   Campaigns campaigns_;
   absl::flat_hash_map<std::string, Entry> entries_;
+  int spending_count_ = 0;
   WallTime advanced_to_ = WallTime::min();
   WallTime next_review_ = WallTime::max();
 };

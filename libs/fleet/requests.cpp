@@ -16,9 +16,11 @@ void Requests::tell(protocol::Verb verb) {
   wire_.send({.verb = verb, .id = wire_.next_id(), .to = bidder_});
 }
 
-void Requests::on_response(const protocol::Response& response) {
-  if (auto request = awaited_.extract(response.id)) request.mapped().on_answer(&response);
-  if (auto request = overdue_.extract(response.id)) request.mapped().on_late_answer();
+bool Requests::on_response(const protocol::Response& response) {
+  if (auto late = overdue_.extract(response.id)) late.mapped().on_late_answer();
+  auto request = awaited_.extract(response.id);
+  if (request) request.mapped().on_answer(&response);
+  return !request.empty();
 }
 
 bool Requests::expire(SteadyTime now) {

@@ -22,7 +22,8 @@ class Requests {
   // Sends without waiting for an answer.
   void tell(protocol::Verb verb);
 
-  void on_response(const protocol::Response& response);
+  // Whether it answers a request that is still awaited.
+  bool on_response(const protocol::Response& response);
   // Whether any request has just gone unanswered.
   bool expire(SteadyTime now);
 

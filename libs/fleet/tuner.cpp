@@ -9,10 +9,16 @@ using protocol::Verb;
 constexpr std::size_t unanswered_max = 64;
 constexpr std::size_t unanswered_adjustments_max = 16;
 constexpr Duration patience = 1s;
+constexpr Duration second_look_delay = 4s;
 
 }  // namespace
 
 void Tuner::step(SteadyTime now) {
+  std::erase_if(second_looks_, [now](const auto& entry) {
+    const auto& [due_at, doubt] = entry.second;
+    if (due_at <= now) doubt();
+    return due_at <= now;
+  });
   for (const std::string& campaign : holdings_.backlog().pauses) {
     for (const PriceChange& change : holdings_.difference(campaign).prices) {
       if (unanswered_.size() >= unanswered_max) return;
@@ -77,11 +83,13 @@ void Tuner::turn(const Knob& knob, protocol::Command command, SteadyTime now,
   if (!unanswered_.emplace(knob, false).second) return;
   const std::string& campaign = knob.first;
   if (reloading_.contains(campaign)) reloading_[campaign] = true;
-  const auto doubt = [this, campaign, record] {
-    holdings_.change(campaign, [&](Holding& holding) { record(holding, false); });
+  const auto doubt = [this, knob, record] {
+    if (unanswered_.contains(knob)) unanswered_[knob] = true;
+    holdings_.change(knob.first, [&](Holding& holding) { record(holding, false); });
   };
-  const auto on_answer = [this, knob, record, doubt](const protocol::Response* answer) {
+  const auto on_answer = [this, knob, record, doubt, now](const protocol::Response* answer) {
     const bool crossed = unanswered_.extract(knob).mapped();
+    if (answer == nullptr) second_looks_[knob] = {now + second_look_delay, doubt};
     if (answer == nullptr || crossed) return doubt();
     holdings_.change(knob.first, [&](Holding& holding) {
       // A creative that the bidder cannot find does not bid, but it holds another version than we

@@ -36,8 +36,10 @@ class Tuner {
   Holdings& holdings_;
   Requests& requests_;
   // Each command runs on a thread of its own, so two for one knob could land in either order.
-  // The value is true once a reload has crossed the command.
+  // The value is true once a reload or an earlier command may have crossed it.
   std::map<Knob, bool> unanswered_;
+  // A command that went unanswered can still land, after a later one and without a word.
+  std::map<Knob, std::pair<SteadyTime, std::function<void()>>> second_looks_;
   // True once a price has been sent during the reload.
   std::map<std::string, bool> reloading_;
 };

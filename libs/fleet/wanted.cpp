@@ -63,13 +63,14 @@ bool Wanted::bids_once_loaded() const {
 }
 
 WantedPtr want(const std::shared_ptr<const campaign::Campaign>& campaign,
-               const Situation& situation, const std::string& weights) {
+               const Situation& situation, const std::optional<std::string>& weights) {
   const Effect overall = obstacles_to(situation).effect;
   if (overall == Effect::unload) return nullptr;
 
-  Wanted wanted{.campaign = campaign,
-                .weights = weights_of_running(weights, situation),
-                .may_spend = overall == Effect::none};
+  Wanted wanted{
+      .campaign = campaign,
+      .weights = weights ? std::optional{weights_of_running(*weights, situation)} : std::nullopt,
+      .may_spend = overall == Effect::none};
   campaign::Prices zeros;
   for (const Creative& creative : campaign->creatives) {
     const Effect effect = std::max(overall, obstacles_to(creative, situation).effect);

@@ -27,7 +27,7 @@ struct Wanted {
   std::shared_ptr<const campaign::Campaign> campaign;
   campaign::Prices prices;  // Zero while paused, and empty for a creative that is left out.
   Quotes quotes;            // The same prices, by creative id.
-  std::string weights;
+  std::optional<std::string> weights;  // Empty if no operator has ever set any.
   // A hash of the JSON at prices of zero: bidders need an add only when this changes.
   std::uint64_t shape = 0;
   bool may_spend = false;
@@ -49,7 +49,7 @@ using WantedPtr = std::shared_ptr<const Wanted>;
 
 // Null if no bidder should hold it. `situation` is that of `campaign`.
 WantedPtr want(const std::shared_ptr<const campaign::Campaign>& campaign,
-               const Situation& situation, const std::string& weights);
+               const Situation& situation, const std::optional<std::string>& weights);
 
 // The same on every machine and in every release, since it is stored.
 std::uint64_t hash_of_split(const Quotes& quotes);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <exception>
 #include <functional>
 #include <optional>
@@ -21,11 +22,14 @@ class Background {
   Background(Loop& loop, Login login, Duration patience = 5s)
       : loop_{loop}, connection_{std::move(login), patience} {}
 
+  ~Background() { abandoned_ = true; }  // Work that has not begun is dropped.
+
   // Runs `work` on that thread, after all earlier work, and then `done` on the loop. Tables of a
   // newer format end the loop instead.
   void run(std::function<void(Connection&)> work, std::function<void(const Fault&)> done) {
     ++pending_;
     worker_.post([this, work = std::move(work), done = std::move(done)]() mutable {
+      if (abandoned_) return;
       Fault fault;
       try {
         work(connection_);
@@ -47,6 +51,7 @@ class Background {
  private:
   Loop& loop_;
   int pending_ = 0;
+  std::atomic<bool> abandoned_ = false;
   Connection connection_;
   Worker worker_;
 };

@@ -5,7 +5,7 @@
 namespace crosstalk::protocol {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LeaseRequest, holder, deadman_key, release)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LeaseAnswer, granted, fresh)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LeaseAnswer, granted, fresh, handed_over)
 
 namespace {
 

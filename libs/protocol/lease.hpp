@@ -13,6 +13,11 @@ inline constexpr Duration lease_life = 5s;
 inline constexpr Duration lease_takeover_silence = 2s;
 inline constexpr Duration lease_renewal_period = 500ms;
 
+// How every holder's name begins. A store that has never seen a lease relays the Java manager, but
+// not one of ours: that one has failed to reach the lease's port, and nothing would notice its
+// death.
+inline constexpr std::string_view holder_prefix = "crosstalk-manager-";
+
 struct LeaseRequest {
   // New at each start of a manager. It is the `origin` of its store operations, and the id of each
   // of its commands begins with it and a colon.
@@ -27,6 +32,8 @@ struct LeaseAnswer {
   // or another's obeyed: it is the first since the store started, the lease ran out or another
   // held it.
   bool fresh = false;
+  // Whether another manager may have held it last, and so may have changed what managers store.
+  bool handed_over = false;
 };
 
 std::string encode(const LeaseRequest& request);

@@ -1,5 +1,7 @@
 #include "store/lease.hpp"
 
+#include <utility>
+
 #include "store/record.hpp"
 
 namespace crosstalk::store {
@@ -32,12 +34,12 @@ protocol::LeaseAnswer Lease::answer(const protocol::LeaseRequest& request, Stead
   if (request.holder.empty() || !(by_holder || vacant)) return {};
 
   const bool fresh = !by_holder || !claimed_since_start_;
-  holder_ = request.holder;
+  const bool handed_over = std::exchange(holder_, request.holder) != request.holder;
   deadman_key_ = request.deadman_key;
   last_heard_ = now;
   ends_ = now + protocol::lease_life;
   claimed_since_start_ = true;
-  return {.granted = true, .fresh = fresh};
+  return {.granted = true, .fresh = fresh, .handed_over = handed_over};
 }
 
 Lease::State Lease::state(SteadyTime now) const {

@@ -49,7 +49,7 @@ Verdict Shield::judge_managers_key(const Write& write, SteadyTime now) const {
   const auto& [origin, action, key, expire] = write.operation;
   if (action != Action::set && action != Action::del) return Verdict::protected_key;
   const Lease::State state = lease_.state(now);
-  if (state == Lease::State::never_held) {
+  if (state == Lease::State::never_held && !origin.starts_with(protocol::holder_prefix)) {
     // The Java manager does not name itself, so it is whoever does not act like a bidder.
     if (bidders_last_heard_.contains(origin)) return Verdict::protected_key;
     return allow_if(action == Action::set || !write.stored || is_written_by(*write.stored, origin));
@@ -62,7 +62,8 @@ Verdict Shield::judge_managers_key(const Write& write, SteadyTime now) const {
 
 Verdict Shield::judge(const CheckedCommand& command, SteadyTime now) const {
   const Lease::State state = lease_.state(now);
-  if (state == Lease::State::never_held) return Verdict::relayed;
+  if (state == Lease::State::never_held && !command.id.starts_with(protocol::holder_prefix))
+    return Verdict::relayed;
   if (state == Lease::State::lapsed && command.may_start_bidding) return Verdict::lease_lapsed;
   const bool from_holder =
       !lease_.holder().empty() && command.id.starts_with(lease_.holder() + ':');

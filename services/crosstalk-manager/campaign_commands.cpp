@@ -52,7 +52,7 @@ struct Wording {
 
 void update(const Parts& parts, Wording wording, const CallPtr& call) {
   const std::string id = call->request.required("campaign");
-  if (parts.orders.is_deleted(id)) parts.require_orders();
+  if (parts.steering.is_standby() || parts.orders.is_deleted(id)) parts.require_orders();
   const auto report = [parts, wording, call, id, is_new = parts.plan.find(id) == nullptr] {
     const Campaign* campaign = parts.plan.find(id);
     if (campaign == nullptr) return call->fail(wording.unknown + id);

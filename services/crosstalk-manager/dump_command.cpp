@@ -19,7 +19,7 @@ api::Json state_of(const Parts& parts) {
     campaigns.push_back({{"id", campaign->id},
                          {"reason", obstacles_to(parts.situation(*campaign)).text()},
                          {"wanted_prices", std::move(prices)},
-                         {"weights", parts.orders.weights(campaign->id)}});
+                         {"weights", parts.orders.weights(campaign->id).value_or("")}});
   }
   return {{"timestamp", epoch_ms(read_clocks().wall)},
           {"problems", parts.steering.problems()},

@@ -8,7 +8,7 @@ constexpr Duration first_answer_patience = 2s;
 }  // namespace
 
 LeaseHolder::LeaseHolder(Host& host, const Settings& settings, const std::string& holder,
-                         Task on_new_tenure)
+                         OnNewTenure on_new_tenure)
     : request_{.holder = holder, .deadman_key = settings.deadman_key},
       on_new_tenure_{std::move(on_new_tenure)},
       link_{host.loop,
@@ -40,7 +40,7 @@ void LeaseHolder::on_answer(const protocol::LeaseAnswer& answer) {
   answered_ = true;
   standby_ = !answer.granted;
   held_until_ = answer.granted ? read_clocks().steady + protocol::lease_life : SteadyTime{};
-  if (answer.granted && answer.fresh) on_new_tenure_();
+  if (answer.granted && answer.fresh) on_new_tenure_(answer.handed_over);
 }
 
 }  // namespace crosstalk::manager

@@ -12,11 +12,14 @@ namespace crosstalk::manager {
 // Claims and renews the store's lease.
 //
 // Java Zerospike has no lease, so a manager that no store has ever answered leads without one.
-// That is safe, because our own store enforces the lease whatever a manager believes.
+// That is safe, because our own store relays none of our managers without the lease.
 class LeaseHolder {
  public:
-  // `on_new_tenure` runs on the host's loop, when bidders may have been in other hands.
-  LeaseHolder(Host& host, const Settings& settings, const std::string& holder, Task on_new_tenure);
+  // Runs on the host's loop, when bidders may have missed or obeyed anything.
+  using OnNewTenure = std::function<void(bool handed_over)>;
+
+  LeaseHolder(Host& host, const Settings& settings, const std::string& holder,
+              OnNewTenure on_new_tenure);
 
   // Call it often, for as long as this manager is fit to lead.
   void claim(SteadyTime now);
@@ -24,12 +27,13 @@ class LeaseHolder {
 
   bool leads(SteadyTime now) const;
   bool is_standby() const { return standby_; }
+  bool has_been_answered() const { return answered_; }
 
  private:
   void on_answer(const protocol::LeaseAnswer& answer);
 
   protocol::LeaseRequest request_;
-  Task on_new_tenure_;
+  OnNewTenure on_new_tenure_;
   SteadyTime claim_at_;
   std::optional<SteadyTime> first_claim_;
   SteadyTime held_until_;

@@ -166,7 +166,11 @@ class MoneyCommands {
         },
         [this, call](const auto& fault) {
           if (fault) return call->fail(*fault);
-          parts_.catch_up(call, Catalog::Depth::changes, [call] { call->succeed(); });
+          parts_.catalog.refresh(Catalog::Depth::changes, [this, call](const auto& unread) {
+            if (unread)
+              call->reply["message"] = "This is stored, and acts once MySQL can be read again";
+            parts_.budgets.ask({}, [call](const auto& /*outlays*/) { call->succeed(); });
+          });
         });
   }
 

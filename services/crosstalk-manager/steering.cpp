@@ -1,5 +1,6 @@
 #include "steering.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace crosstalk::manager {
@@ -7,6 +8,7 @@ namespace {
 
 constexpr Duration tick_period = 50ms;
 constexpr Duration echo_silence_max = 6s;
+constexpr Duration standby_reload_period = 30s;
 
 }  // namespace
 
@@ -37,9 +39,9 @@ Steering::Steering(Host& host, const Settings& settings, fleet::Plan& plan, flee
                     if (fleet_) fleet_->on_pool(json);
                   }}},
       lease_{host, settings, store_.origin(),
-             [this] {
+             [this](bool handed_over) {
                fleet_.reset();
-               keeper_.reload();
+               if (handed_over) keeper_.reload();
                step_soon();
              }},
       tick_{host.loop},
@@ -65,11 +67,19 @@ void Steering::step() {
   plan_.advance(now.wall);
   step_due_ = false;
   // A manager that cannot steer lets the lease run out, and the store then stops the bidders.
-  const bool fit = !drained_ && is_informed_() && keeper_.loaded();
-  if (fit) lease_.claim(now.steady);
-  const bool leads = fit && lease_.leads(now.steady);
+  const bool fit = !drained_ && is_informed_() && (keeper_.loaded() || !keeper_.failing());
+  const bool is_unheard =
+      fleet_ && now.steady - std::max(led_since_, store_.last_echo()) > echo_silence_max;
+  if (fit && !is_unheard) lease_.claim(now.steady);
+  if (lease_.is_standby() && now.steady >= reload_at_) {
+    reload_at_ = now.steady + standby_reload_period;
+    keeper_.reload();
+  }
+  const bool leads = fit && keeper_.loaded() && lease_.leads(now.steady);
   if (leads && !fleet_) {
-    log::info("Leading the bidders");
+    log::info("Leading the bidders{}",
+              lease_.has_been_answered() ? "" : " without a lease, as under Java Zerospike");
+    led_since_ = now.steady;
     fleet_.emplace(fleet::Surroundings{store_, plan_, orders_, memory_}, deadman_key_, now.steady);
   } else if (!leads && fleet_) {
     log::warn("No longer leading the bidders");
@@ -95,7 +105,15 @@ std::vector<std::string> Steering::problems() const {
   } else if (!fleet_) {
     found.emplace_back("This manager does not hold the store's lease.");
   } else if (read_clocks().steady - store_.last_echo() > echo_silence_max) {
-    found.emplace_back("The store is not relaying this manager's messages.");
+    found.emplace_back(
+        lease_.has_been_answered()
+            ? "The store is not relaying this manager's messages."
+            : "The store is down, or its lease port (store.lease_port) cannot be reached.");
+  }
+  if (fleet_ && fleet_->has_runaway()) {
+    found.emplace_back(
+        "A bidder ignores pauses, so the deadman key is withheld from all. Restart the one that "
+        "GetStatus# shows with pauses or removals left.");
   }
   return found;
 }

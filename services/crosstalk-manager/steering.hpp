@@ -45,6 +45,8 @@ class Steering {
   StoreLink store_;
   LeaseHolder lease_;
   std::optional<fleet::Fleet> fleet_;
+  SteadyTime led_since_;
+  SteadyTime reload_at_;
   Task drained_;
   Timer tick_;
   Timer soon_;

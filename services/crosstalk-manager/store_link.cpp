@@ -3,12 +3,14 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
+#include "protocol/lease.hpp"
+
 namespace crosstalk::manager {
 namespace {
 
 std::string random_origin() {
   std::random_device random;
-  return fmt::format("manager-{:08x}{:08x}", random(), random());
+  return fmt::format("{}{:08x}{:08x}", protocol::holder_prefix, random(), random());
 }
 
 zeromq::Socket::OnMessage bodies_to(std::function<void(std::string_view)> receiver) {
@@ -37,6 +39,7 @@ StoreLink::StoreLink(Host& host, const Settings& settings, Listeners listeners)
     : listeners_{std::move(listeners)},
       origin_{random_origin()},
       sender_{settings.sender},
+      deadman_key_{settings.deadman_key},
       commands_topic_{settings.store.commands.topic},
       commands_sent_{host.metrics.counter("bidder_commands_total", "Commands sent to bidders.")},
       publisher_{host.loop, zmq::socket_type::pub},
@@ -78,7 +81,8 @@ void StoreLink::on_operation(std::string_view body) {
   const auto operation = reader_.read(body);
   if (!operation || operation->origin == protocol::store_origin) return;
   if (operation->origin == origin_) {
-    last_echo_ = read_clocks().steady;
+    if (operation->key == deadman_key_ || operation->key == protocol::campaigns_key)
+      last_echo_ = read_clocks().steady;
   } else if (operation->key == protocol::pool_key) {
     listeners_.on_pool(reader_.payload());
   } else if (reader_.payload_is_status_map()) {

@@ -31,7 +31,7 @@ class StoreLink : public fleet::Wire {
 
   // Names this run of the manager, to the store and to bidders.
   const std::string& origin() const { return origin_; }
-  // When the relay last gave us back a write of our own.
+  // When the relay last gave us back a write that only the lease's holder may make.
   SteadyTime last_echo() const { return last_echo_; }
 
  private:
@@ -40,6 +40,7 @@ class StoreLink : public fleet::Wire {
   Listeners listeners_;
   std::string origin_;
   std::string sender_;
+  std::string deadman_key_;
   std::string commands_topic_;
   std::uint64_t ids_given_ = 0;
   SteadyTime last_echo_;

@@ -48,8 +48,9 @@ void set_weights(ApiRoute& api, const Parts& parts, const CallPtr& call) {
   parts.require_orders();
   const std::string id = parts.campaign_of(*call).id;
   const std::string weights = weights_in(call->request, parts.campaign_of(*call));
-  const audit::Entry entry = call->audit_entry(
-      "campaign " + id, {{"weights", parts.orders.weights(id)}}, {{"weights", weights}});
+  const audit::Entry entry =
+      call->audit_entry("campaign " + id, {{"weights", parts.orders.weights(id).value_or("")}},
+                        {{"weights", weights}});
   parts.orders.set_weights(id, weights);
   parts.plan.review(id, read_clocks().wall);
 
@@ -71,7 +72,7 @@ void set_weights(ApiRoute& api, const Parts& parts, const CallPtr& call) {
 
 void get_weights(ApiRoute& api, const Parts& parts, const CallPtr& call) {
   const std::string id = parts.campaign_of(*call).id;
-  const std::string weights = parts.orders.weights(id);
+  const std::string weights = parts.orders.weights(id).value_or("");
   const auto outcomes = std::make_shared<std::map<std::string, Outcome>>();
   const auto answered = std::make_shared<std::size_t>(0);
   for (auto& [name, bidder] : parts.bidders()) {

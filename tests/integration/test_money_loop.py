@@ -158,12 +158,24 @@ def test_while_mysql_is_away_campaigns_stay_and_budgets_still_stop_them(world, s
     wait_until(lambda: not world[MANAGER].is_ready())
     assert shop.is_bidding()
     assert "MySQL" in world.api("Update#", campaign=shop.campaign)["message"]
+    world[STORE].restart()
     world.produce_wins([win(shop.campaign, shop.banner, 1000)])
     shop.wait_for_price(0)
 
     world.mariadb.start()
     shop.edit("campaigns", "total_budget = 5")
     shop.wait_for_price(2)
+
+
+def test_a_manager_that_cannot_reach_the_lease_is_not_relayed(world):
+    world.add_banner(world.add_campaign())
+    world.start(STORE, CONTROLLER, CONSUMER)
+    world.start(MANAGER, settings={"store.lease_port": world.spare_port()}, wait=False)
+    bidder = world.start_bidder()
+    withheld = "crosstalk_store_messages_withheld_total"
+    wait_until(lambda: world[STORE].metric(withheld, reason="not_lease_holder") > 2)
+    assert bidder.commands() == []
+    assert "store.lease_port" in world[MANAGER].request("/status").text
 
 
 def test_no_daemon_needs_another_in_order_to_start(world):

@@ -319,7 +319,11 @@ def test_a_file_of_another_format_is_refused_and_left_alone(world, store_file, c
 
 
 def test_only_the_lease_holder_is_heard(client):
-    assert client.claim("first", deadman_key="pulse") == {"granted": True, "fresh": True}
+    assert client.claim("first", deadman_key="pulse") == {
+        "granted": True,
+        "fresh": True,
+        "handed_over": True,
+    }
     assert not client.claim("second")["granted"]
     assert client.obeyed(command(START_BIDDER, "first"))
     assert not client.obeyed(command(STOP_BIDDER, "second"))
@@ -341,7 +345,7 @@ def test_bidders_are_stopped_again_and_again_once_the_holder_falls_silent(client
     assert next_stop(client)["id"] != next_stop(client)["id"]
     assert not client.obeyed(command(START_BIDDER, "manager"))
     assert client.obeyed(command(SET_PRICE, "manager"))
-    assert client.claim("manager") == {"granted": True, "fresh": True}
+    assert client.claim("manager") == {"granted": True, "fresh": True, "handed_over": True}
     assert client.obeyed(command(START_BIDDER, "manager"))
 
 

@@ -133,7 +133,7 @@ TEST_F(OneBidder, DayPartsAndDatesActWithoutBeingTold) {
   world.put(timed);
   world.advance(6s);
   EXPECT_EQ(bidder.prices("2"), Prices{Money{}});
-  EXPECT_EQ(world.reason("2"), "Daypart is not active.");
+  EXPECT_EQ(world.reason("2"), "Daypart is not active");
 }
 
 TEST_F(OneBidder, ARestartOfTheManagerWithNoEditsSendsNoAdd) {
@@ -191,6 +191,79 @@ TEST_F(OneBidder, APausedCreativeLosesItsWeight) {
   world.stop_creative("1", pair.creatives[0]);
   world.advance(50ms);
   EXPECT_EQ(bidder.campaigns["1"].weights, "8=30");
+}
+
+TEST_F(OneBidder, AResumeThatLandsAfterThePauseIsUndone) {
+  run(shoes);
+  world.set_reason("1", Reason::hourly_budget_spent);
+  world.advance(1s);
+  bidder.command_delay = 2s;
+  world.set_reason("1", Reason::run);
+  world.advance(10ms);
+  bidder.command_delay = 1ms;
+  world.set_reason("1", Reason::total_budget_spent);
+  world.advance(1900ms);
+  world.loss = 1;  // So the late resume's answer never comes.
+  world.advance(500ms);
+  world.loss = 0;
+  ASSERT_TRUE(bidder.bids_on("1"));
+  world.advance(2s);
+  EXPECT_FALSE(bidder.bids_on("1"));
+}
+
+TEST_F(OneBidder, TheDeadmanKeyIsWithheldWhileALiveBidderIgnoresAPause) {
+  run(shoes);
+  bidder.obeys = false;
+  world.set_reason("1", Reason::total_budget_spent);
+  world.advance(30s);
+  bidder.keys.clear();
+  world.advance(30s);
+  EXPECT_FALSE(bidder.keys.contains("accountingsystem"));
+  world.restart(bidder);
+  world.advance(1s);
+  EXPECT_TRUE(bidder.keys.contains("accountingsystem"));
+}
+
+TEST_F(OneBidder, WhenEveryPermitRunsOutManyDealsEndWithOneStop) {
+  const std::array ids{"1", "2", "3", "4"};
+  for (const char* id : ids) run(runnable(id, deals.creatives));
+  for (const char* id : ids) world.set_reason(id, Reason::spend_unknown);
+  world.advance(20ms);
+  world.advance(10s, [&] { ASSERT_TRUE(bidder.stopped); });
+  for (const char* id : ids) world.set_reason(id, Reason::run);
+  world.advance(100ms);
+  EXPECT_TRUE(bidder.bids_on("4"));
+  EXPECT_EQ(reloads(bidder), 0);
+}
+
+TEST_F(OneBidder, ACampaignEditedWhileTheManagerWasAwayDoesNotResumeInItsOldForm) {
+  run(shoes);
+  world.set_reason("1", Reason::daily_budget_spent);
+  world.advance(1s);
+  world.put(renamed(shoes, "narrower"));
+  world.set_reason("1", Reason::run);
+  world.restart_manager();
+  world.advance(
+      5s, [&] { ASSERT_FALSE(bidder.bids_on("1") && bidder.campaigns["1"].name == "first"); });
+  EXPECT_TRUE(bidder.bids_on("1"));
+}
+
+TEST_F(OneBidder, WhatTheJavaManagerLoadedRunsOnUntilItIsReplaced) {
+  bidder.campaigns["1"] = {.name = "java", .creatives = {{"7", cpm("2.5")}}};
+  world.put(shoes);
+  world.advance(900ms, [&] { ASSERT_TRUE(bidder.bids_on("1")); });
+  world.advance(2s);
+  EXPECT_EQ(bidder.campaigns["1"].name, "first");
+}
+
+TEST_F(OneBidder, WeightsThatEndedWhileTheManagerWasAwayAreCleared) {
+  const auto pair = runnable("1", {banner("7", "2"), banner("8", "3")});
+  world.orders.set_weights("1", "7=100");
+  run(pair);
+  world.stop_creative("1", pair.creatives[0]);
+  world.restart_manager();
+  world.advance(1s);
+  EXPECT_EQ(bidder.campaigns["1"].weights, "");
 }
 
 TEST_F(OneBidder, WithoutTheDatabaseItStillPausesAndStillLoadsARestartedBidder) {

@@ -157,8 +157,8 @@ void World::later(FakeBidder& bidder, Duration delay, std::function<void()> acti
 
 void World::send(const Command& command) {
   for (FakeBidder& bidder : bidders_) {
-    if ((!command.to.empty() && command.to != bidder.name) || lost()) continue;
-    later(bidder, 1ms, [this, &bidder, command] { obey(bidder, command); });
+    if ((!command.to.empty() && command.to != bidder.name) || !bidder.obeys || lost()) continue;
+    later(bidder, bidder.command_delay, [this, &bidder, command] { obey(bidder, command); });
   }
 }
 

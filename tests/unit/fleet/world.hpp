@@ -34,7 +34,9 @@ struct FakeBidder {
   std::string name;
   std::string origin;
   bool alive = true;
+  bool obeys = true;
   bool stopped = false;
+  Duration command_delay = 1ms;
   int reloads_under_way = 0;
   Duration context_delay = 1ms;
   SteadyTime last_write_at;
