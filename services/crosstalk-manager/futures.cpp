@@ -39,7 +39,7 @@ void Futures::collect(Call& call) {
   api::Json reply = api::Json::parse(take(found->first));
   // RTB4FREE's client reads `message` whatever the outcome.
   const std::string message = reply.value("message", reply["type"].get<std::string>() + " is done");
-  reply.update(call.reply);
+  reply.update({{"type", "Future#"}, {"asyncid", call.reply["asyncid"]}});
   call.reply = std::move(reply);
   call.reply["message"] = message;
   call.reply["error"] == true ? call.fail(message) : call.succeed();

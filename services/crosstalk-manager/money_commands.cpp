@@ -100,6 +100,10 @@ class MoneyCommands {
       const auto value =
           request.members.at(name) ? Money::parse(column_value(request, name)) : std::nullopt;
       call->reply[name] = api::amount(value);
+      if (value == Money{} && !request.text("creative").empty()) {
+        call->reply["message"] =
+            "For a creative, 0 means no limit. To stop one, set its price to 0";
+      }
       changes.emplace_back(limit, value);
     }
     if (changes.empty()) throw api::Failure{"SetBudget# needs the member total, daily or hourly"};

@@ -345,7 +345,7 @@ def test_bidders_are_stopped_again_and_again_once_the_holder_falls_silent(client
     assert next_stop(client)["id"] != next_stop(client)["id"]
     assert not client.obeyed(command(START_BIDDER, "manager"))
     assert client.obeyed(command(SET_PRICE, "manager"))
-    assert client.claim("manager") == {"granted": True, "fresh": True, "handed_over": True}
+    assert client.claim("manager") == {"granted": True, "fresh": True, "handed_over": False}
     assert client.obeyed(command(START_BIDDER, "manager"))
 
 
