@@ -24,7 +24,7 @@ TEST(Command, UsersTextCannotMisleadThePositionalParser) {
   const std::string body = encode({.verb = Verb::load_list, .target = text}, "crosstalk");
   EXPECT_EQ(body.find("\"serialClass"), body.rfind("\"serialClass"));
   EXPECT_EQ(body.find("Ping"), std::string::npos);
-  EXPECT_EQ(json::parse(body)["target"], text);
+  EXPECT_EQ(json::parse(body).value("target", ""), text);
 }
 
 TEST(Response, ARefusalToStartIsNotAStart) {
@@ -47,7 +47,7 @@ TEST(Response, AllThatARealBidderSentIsRead) {
     const json sample = json::parse(line);
     for (const json& body : sample["responses"]) {
       EXPECT_EQ(decode_response(body.get<std::string>()).value().id,
-                json::parse(sample["command"].get<std::string>())["id"]);
+                json::parse(sample["command"].get<std::string>()).value("id", ""));
       ++answers;
     }
   }
