@@ -15,6 +15,7 @@ CREATE TABLE IF NOT EXISTS crosstalk_positions (
   cluster_id VARBINARY(255) NOT NULL,
   topic VARBINARY(249) NOT NULL,
   partition_id INT NOT NULL,
+  event ENUM('win', 'pixel', 'click') NOT NULL DEFAULT 'win',
   next_offset BIGINT NOT NULL,
   last_record BIGINT NOT NULL,
   latest_time_ms BIGINT NOT NULL,
@@ -23,7 +24,7 @@ CREATE TABLE IF NOT EXISTS crosstalk_positions (
   window_doubts INT NOT NULL,
   counted_since_ms BIGINT NOT NULL,
   region VARBINARY(32) NOT NULL,
-  PRIMARY KEY (cluster_id, topic, partition_id)
+  PRIMARY KEY (cluster_id, topic, partition_id, event)
 ) ENGINE = InnoDB;
 
 -- Where counting could not go on from one offset to the next, so that spend may be missing.

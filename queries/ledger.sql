@@ -19,19 +19,26 @@ SELECT region, epoch, revision FROM crosstalk_regions;
 
 -- name: positions
 SELECT cluster_id, topic, partition_id, next_offset, last_record, latest_time_ms, window_offset,
-  window_clock_ms, window_doubts, counted_since_ms
+  window_clock_ms, window_doubts, counted_since_ms, event
 FROM crosstalk_positions;
 
 -- name: first_position
 INSERT IGNORE INTO crosstalk_positions (next_offset, last_record, latest_time_ms, window_offset,
-  window_clock_ms, window_doubts, counted_since_ms, region, cluster_id, topic, partition_id)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+  window_clock_ms, window_doubts, counted_since_ms, region, cluster_id, topic, partition_id, event)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
 
 -- name: move_position
 UPDATE crosstalk_positions
 SET next_offset = ?, last_record = ?, latest_time_ms = ?, window_offset = ?, window_clock_ms = ?,
   window_doubts = ?, counted_since_ms = ?, region = ?
-WHERE cluster_id = ? AND topic = ? AND partition_id = ? AND next_offset = ? AND last_record = ?;
+WHERE cluster_id = ? AND topic = ? AND partition_id = ? AND event = ?
+  AND next_offset = ? AND last_record = ?;
+
+-- name: mark
+SAVEPOINT before_moves;
+
+-- name: return_to_mark
+ROLLBACK TO SAVEPOINT before_moves;
 
 -- name: same_topic_elsewhere
 SELECT cluster_id FROM crosstalk_positions WHERE region = ? AND topic = ? AND cluster_id <> ?;

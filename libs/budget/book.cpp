@@ -41,13 +41,24 @@ wins::Position Book::position(const wins::Partition& partition) const {
 
 bool Book::take(const wins::Batch& batch, WallTime now) {
   if (batch.from != position(batch.partition)) return false;
-  for (const wins::Line& line : batch.lines) add(line, now);
-  for (const wins::Gap& gap : batch.gaps) changes_.gaps.emplace_back(batch.partition, gap);
+  if (batch.partition.event == wins::Event::win) {
+    for (const wins::Line& line : batch.lines) add(line, now);
+    for (const wins::Gap& gap : batch.gaps) changes_.gaps.emplace_back(batch.partition, gap);
+  } else {
+    for (const wins::Line& line : batch.lines) add_pixels_and_clicks(line, now);
+  }
   if (batch.to != batch.from) {
     positions_[batch.partition] = batch.to;
     changes_.moves.try_emplace(batch.partition, batch.from).first->second.to = batch.to;
   }
   return true;
+}
+
+void Book::recount_pixels_and_clicks(const std::map<wins::Partition, wins::Position>& stored) {
+  const auto is_other = [](const auto& entry) { return entry.first.event != wins::Event::win; };
+  changes_.drop_pixels_and_clicks();
+  std::erase_if(positions_, is_other);
+  std::ranges::copy_if(stored, std::inserter(positions_, positions_.end()), is_other);
 }
 
 void Book::add_stored(const std::vector<wins::Line>& lines, WallTime now) {
@@ -152,6 +163,13 @@ void Book::add(wins::Line line, WallTime time) {
     recent_.add(line, time);
   }
   touched_.insert(line.key.campaign);
+  changes_.lines[std::move(line.key)] += line.tally;
+}
+
+void Book::add_pixels_and_clicks(wins::Line line, WallTime time) {
+  cap_ids(line.key, Periods::at(time));
+  // Their records name no type. With it, they share the rows of their wins.
+  line.key.type = prices_.type_of(line.key.campaign, line.key.creative);
   changes_.lines[std::move(line.key)] += line.tally;
 }
 

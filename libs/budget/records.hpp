@@ -42,6 +42,12 @@ struct Changes {
   std::vector<wins::CreativePrice> prices;  // A later one replaces an earlier.
 
   std::size_t size() const { return moves.size() + lines.size() + gaps.size() + prices.size(); }
+
+  void drop_pixels_and_clicks() {
+    std::erase_if(moves, [](const auto& entry) { return entry.first.event != wins::Event::win; });
+    for (auto& [key, tally] : lines) tally.pixels = tally.clicks = 0;
+    absl::erase_if(lines, [](const auto& entry) { return entry.second == wins::Tally{}; });
+  }
 };
 
 }  // namespace crosstalk::budget

@@ -19,7 +19,7 @@ void members(auto& io, wins::Tally& v) {
   io(v.spend, v.wins, v.estimated_spend, v.estimated_wins, v.pixels, v.clicks);
 }
 void members(auto& io, wins::Line& v) { io(v.key, v.tally); }
-void members(auto& io, wins::Partition& v) { io(v.cluster, v.topic, v.index); }
+void members(auto& io, wins::Partition& v) { io(v.cluster, v.topic, v.index, v.event); }
 void members(auto& io, wins::WindowStart& v) { io(v.offset, v.clock, v.doubts); }
 void members(auto& io, wins::Position& v) {
   io(v.next_offset, v.last_record, v.latest_time, v.window, v.counted_since);
@@ -41,13 +41,14 @@ void members(auto& io, Report& v) { io(v.batch, v.partition_count, v.end_offset,
 void members(auto& io, Placement& v) { io(v.partition, v.position); }
 void members(auto& io, FromManager& v) { io(v.terms, v.removed, v.questions); }
 void members(auto& io, ToManager& v) { io(v.permits, v.feed_age, v.answers); }
-void members(auto& io, FromConsumer& v) { io(v.unplaced, v.reports); }
+void members(auto& io, FromConsumer& v) { io(v.unplaced, v.reports, v.event); }
 void members(auto& io, ToConsumer& v) { io(v.prices, v.placements); }
 void members(auto& io, Header& v) {
   io(v.number, v.whole, v.sent_at, v.heard, v.in_step, v.sent_by_your_clock);
 }
 
 constexpr auto last_of(CreativeKind) { return CreativeKind::video; }
+constexpr auto last_of(wins::Event) { return wins::Event::click; }
 constexpr auto last_of(wins::AdType) { return wins::AdType::unknown; }
 constexpr auto last_of(wins::Gap::Cause) { return wins::Gap::Cause::rewritten; }
 constexpr auto last_of(budget::Reason) { return budget::Reason::spend_unknown; }

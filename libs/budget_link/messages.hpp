@@ -52,6 +52,7 @@ struct Report {
 struct FromConsumer {
   std::vector<wins::Partition> unplaced;
   std::vector<Report> reports;
+  wins::Event event = wins::Event::win;  // That of all those partitions.
 };
 
 struct Placement {

@@ -47,7 +47,7 @@ Receipt Ledger::store(const Parcel& parcel, WallTime now) {
     if (held.row_count() == 0) throw Superseded{"The region's row has been deleted"};
     if (number_at(held, 0, 0) != epoch_ || number_at(held, 0, 1) != next) {
       check_claim(number_at(held, 0, 0), number_at(held, 0, 1));
-      write(parcel, next, now);
+      write(parcel, next, now, receipt);
     }
     receipt.outcomes = read_outcomes(connection_, region_, next, parcel.entries);
   });
@@ -55,18 +55,38 @@ Receipt Ledger::store(const Parcel& parcel, WallTime now) {
   return receipt;
 }
 
-void Ledger::write(const Parcel& parcel, std::int64_t revision, WallTime now) {
+void Ledger::write(const Parcel& parcel, std::int64_t revision, WallTime now, Receipt& receipt) {
   for (const auto& [partition, move] : parcel.changes.moves) {
-    if (!move_position(connection_, region_, partition, move)) {
+    if (partition.event == wins::Event::win &&
+        !move_position(connection_, region_, partition, move)) {
       throw Superseded{fmt::format(
           "Another writer has moved the position in partition {} of {}. Each region needs a "
           "topic or a cluster of its own",
           partition.index, partition.topic)};
     }
   }
-  write_changes(connection_, region_, revision, parcel.changes);
+  if (move_pixels_and_clicks(parcel.changes)) {
+    write_changes(connection_, region_, revision, parcel.changes);
+  } else {  // No reason to give up the claim, which would pause campaigns.
+    budget::Changes wins_alone = parcel.changes;
+    wins_alone.drop_pixels_and_clicks();
+    write_changes(connection_, region_, revision, wins_alone);
+    receipt.stored_positions = read_positions(connection_);
+  }
   write_entries(connection_, region_, revision, parcel.entries, now);
   connection_.execute(sql("set_revision"), Values{revision, region_});
+}
+
+bool Ledger::move_pixels_and_clicks(const budget::Changes& changes) {
+  bool is_marked = false;
+  for (const auto& [partition, move] : changes.moves) {
+    if (partition.event == wins::Event::win) continue;
+    if (!std::exchange(is_marked, true)) connection_.execute(sql("mark"));
+    if (move_position(connection_, region_, partition, move)) continue;
+    connection_.execute(sql("return_to_mark"));
+    return false;
+  }
+  return true;
 }
 
 std::vector<budget::RegionSpend> Ledger::read_news(WallTime now) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -27,6 +28,8 @@ struct Parcel {
 
 struct Receipt {
   std::vector<entries::Outcome> outcomes;  // One for each entry.
+  // Set if the parcel's pixels and clicks were left out, because another region reads their topic.
+  std::optional<std::map<wins::Partition, wins::Position>> stored_positions;
 };
 
 // One region's hold on the crosstalk_* tables. Calls block, and throw mysql::Error when MySQL
@@ -48,7 +51,9 @@ class Ledger {
   std::vector<budget::RegionSpend> read_news(WallTime now);
 
  private:
-  void write(const Parcel& parcel, std::int64_t revision, WallTime now);
+  void write(const Parcel& parcel, std::int64_t revision, WallTime now, Receipt& receipt);
+  // All of them, or none.
+  bool move_pixels_and_clicks(const budget::Changes& changes);
   std::vector<budget::RegionSpend> read_elsewhere(WallTime now,
                                                   std::map<std::string, std::int64_t>& revisions);
   void check_claim(std::int64_t epoch, std::int64_t revision) const;

@@ -85,8 +85,9 @@ std::map<wins::Partition, wins::Position> read_positions(mysql::Connection& conn
   const Table table = connection.query(sql("positions"));
   for (std::size_t row = 0; row < table.row_count(); ++row) {
     const auto number = [&](std::size_t column) { return number_at(table, row, column); };
-    const wins::Partition partition{text_at(table, row, 0), text_at(table, row, 1),
-                                    static_cast<std::int32_t>(number(2))};
+    const wins::Partition partition{
+        text_at(table, row, 0), text_at(table, row, 1), static_cast<std::int32_t>(number(2)),
+        wins::event_named(text_at(table, row, table.column("event").value()))};
     positions[partition] = {
         number(3),
         number(4),
@@ -152,9 +153,10 @@ bool move_position(mysql::Connection& connection, const std::string& region,
                 region,
                 partition.cluster,
                 partition.topic,
-                partition.index};
+                partition.index,
+                text_of(partition.event)};
   if (from == wins::Position{}) {
-    warn_of_new_cluster(connection, region, partition);
+    if (partition.event == wins::Event::win) warn_of_new_cluster(connection, region, partition);
     return connection.execute(sql("first_position"), values) == 1;
   }
   values.insert(values.end(), {from.next_offset, from.last_record});

@@ -6,6 +6,16 @@
 
 namespace crosstalk::wins {
 
+std::string_view name_of(Event event) {
+  constexpr std::array<std::string_view, 3> names{"win", "pixel", "click"};
+  return names.at(static_cast<std::size_t>(event));
+}
+
+Event event_named(std::string_view name) {
+  if (name == name_of(Event::pixel)) return Event::pixel;
+  return name == name_of(Event::click) ? Event::click : Event::win;
+}
+
 std::string_view name_of(AdType type) {
   constexpr std::array<std::string_view, 4> names{"banner", "video", "native", "unknown"};
   return names.at(static_cast<std::size_t>(type));

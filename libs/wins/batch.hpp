@@ -15,6 +15,12 @@ namespace crosstalk::wins {
 constexpr std::size_t id_size_max = 64;
 constexpr std::string_view other_id = "(other)";
 
+// What a topic's records are. Only wins are spend, and only they decide anything.
+enum class Event { win, pixel, click };
+
+std::string_view name_of(Event event);
+Event event_named(std::string_view name);
+
 enum class AdType { banner, video, native, unknown };
 
 std::string_view name_of(AdType type);
@@ -67,6 +73,7 @@ struct Partition {
   std::string cluster;
   std::string topic;
   std::int32_t index = 0;
+  Event event = Event::win;
 
   auto operator<=>(const Partition&) const = default;
 };

@@ -25,7 +25,7 @@ bool has_expired(std::int64_t offset, std::int64_t first_kept) {
 
 Counter::Counter(const Partition& partition, const Position& position, const Rules& rules,
                  const Prices& prices)
-    : folder_{rules, prices}, position_{position}, cut_{{partition, position}} {
+    : folder_{partition.event, rules, prices}, position_{position}, cut_{{partition, position}} {
   start_replay();
 }
 
@@ -118,7 +118,7 @@ void Counter::count(const Record& record, const Notice& notice, std::int64_t fir
   }
   const Outcome outcome = folder_.add(record, notice);
   ++cut_.outcomes[static_cast<std::size_t>(outcome)];
-  if (is_dead(outcome)) {
+  if (is_dead(outcome) && cut_.batch.partition.event == Event::win) {
     cut_.dead_letters.push_back({outcome, record.offset, std::string{record.value}});
   }
   if (position_.last_record == 0) {

@@ -59,8 +59,12 @@ std::string_view name_of(Outcome outcome) {
   return names.at(static_cast<std::size_t>(outcome));
 }
 
-Folder::Folder(const Rules& rules, const Prices& prices)
-    : rules_{rules}, prices_{prices}, window_{rules.repeat_window, rules.repeat_window_size_max} {}
+Folder::Folder(Event event, const Rules& rules, const Prices& prices)
+    : event_{event},
+      rules_{rules},
+      prices_{prices},
+      parser_{event},
+      window_{rules.repeat_window, rules.repeat_window_size_max} {}
 
 void Folder::reset_window(const WindowStart& start) {
   window_ = {rules_.repeat_window, rules_.repeat_window_size_max, start};
@@ -75,7 +79,7 @@ std::span<const Notice> Folder::read(std::span<const Record> records, WallTime n
   }
   for (const Notice& notice : notices) {  // In a loop of their own, the waits overlap.
     if (notice.identity) window_.prefetch(*notice.identity);
-    tallies_.prefetch(notice.line);
+    sums_.prefetch(notice.line);
   }
   return notices;
 }
@@ -104,6 +108,9 @@ std::span<const Notice> Folder::read(std::span<const Record> records, WallTime n
   if (price >= Money{} && price <= rules_.price_max) {
     notice.charge = *price;
     notice.outcome = price == Money{} ? Outcome::booked_at_zero : Outcome::booked;
+  } else if (event_ != Event::win) {
+    notice.charge = {};
+    notice.outcome = Outcome::booked;
   } else {
     const std::optional<Money> charge = estimate(*win);
     notice.charge = charge.value_or(Money{});
@@ -113,10 +120,13 @@ std::span<const Notice> Folder::read(std::span<const Record> records, WallTime n
 
 Outcome Folder::add(const Record& record, const Notice& notice) {
   if (recall(record, notice)) return Outcome::repeat;
+  if (is_dead(notice.outcome)) return notice.outcome;
+  Sum& sum = sum_of(record, notice);
+  sum.spend += notice.charge;
+  ++sum.count;
   if (notice.outcome == Outcome::estimated) {
-    tally_of(record, notice) += {notice.charge, 1, notice.charge, 1};
-  } else if (!is_dead(notice.outcome)) {
-    tally_of(record, notice) += {notice.charge, 1};
+    sum.estimated_spend += notice.charge;
+    ++sum.estimated_count;
   }
   return notice.outcome;
 }
@@ -129,8 +139,8 @@ std::vector<Line> Folder::take_lines() {
   std::vector<Line> lines;
   lines.reserve(keys_.size());
   for (auto& [id, key] : std::exchange(keys_, {}))
-    lines.push_back({std::move(key), tallies_.at(id)});
-  tallies_.clear();
+    lines.push_back({std::move(key), tally_of(sums_.at(id))});
+  sums_.clear();
   return lines;
 }
 
@@ -141,8 +151,14 @@ std::optional<Money> Folder::estimate(const Win& win) const {
   return configured > Money{} ? configured : std::nullopt;
 }
 
-Tally& Folder::tally_of(const Record& record, const Notice& notice) {
-  const auto [entry, is_new] = tallies_.try_emplace(notice.line);
+Tally Folder::tally_of(const Sum& sum) const {
+  if (event_ == Event::pixel) return {.pixels = sum.count};
+  if (event_ == Event::click) return {.clicks = sum.count};
+  return {sum.spend, sum.count, sum.estimated_spend, sum.estimated_count};
+}
+
+Folder::Sum& Folder::sum_of(const Record& record, const Notice& notice) {
+  const auto [entry, is_new] = sums_.try_emplace(notice.line);
   if (is_new) {
     // Parsing again for a line's first win is cheaper than keeping the ids of every win.
     const Win& win = *parser_.parse(record.value);

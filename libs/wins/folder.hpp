@@ -67,7 +67,7 @@ struct Notice {
 class Folder {
  public:
   // `prices` may change, and must outlive the folder.
-  Folder(const Rules& rules, const Prices& prices);
+  Folder(Event event, const Rules& rules, const Prices& prices);
 
   // Forgets recent wins, in order to recall() those from `start` on.
   void reset_window(const WindowStart& start);
@@ -82,17 +82,27 @@ class Folder {
   std::vector<Line> take_lines();
 
  private:
+  // A tally's members that wins need, so that more of them fit the cache.
+  struct Sum {
+    Money spend;
+    std::int64_t count = 0;
+    Money estimated_spend;
+    std::int64_t estimated_count = 0;
+  };
+
   void read(const Record& record, WallTime now, Notice& notice);
   std::optional<Money> estimate(const Win& win) const;
-  Tally& tally_of(const Record& record, const Notice& notice);
+  Sum& sum_of(const Record& record, const Notice& notice);
+  Tally tally_of(const Sum& sum) const;
 
+  Event event_;
   Rules rules_;
   const Prices& prices_;
   Parser parser_;
   RepeatWindow window_;
   std::array<Notice, 64> notices_;
-  absl::flat_hash_map<LineId, Tally> tallies_;
-  std::vector<std::pair<LineId, LineKey>> keys_;  // Apart, so that the tallies stay in the cache.
+  absl::flat_hash_map<LineId, Sum> sums_;
+  std::vector<std::pair<LineId, LineKey>> keys_;  // Apart, so that the sums stay in the cache.
 };
 
 }  // namespace crosstalk::wins

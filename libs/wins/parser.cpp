@@ -35,6 +35,19 @@ std::string_view* member_named(const char* key, Win& win) {
   }
 }
 
+std::string_view* member_of_pixel_named(const char* key, Win& win) {
+  if (is(key, "ad_id")) return &win.campaign;
+  if (is(key, "creative_id")) return &win.creative;
+  if (is(key, "bid_id")) return &win.request;
+  if (is(key, "exchange")) return &win.exchange;
+  return is(key, "timestamp") ? &win.timestamp : nullptr;
+}
+
+// A creative's URL can lack the id or leave its macro unfilled, and those are not all one request.
+bool is_placeholder(std::string_view id) {
+  return id == "undefined" || id == "null" || id.ends_with('}') || id.ends_with("%7D");
+}
+
 // A string's text or a number's digits, so that no price passes through a double.
 std::string_view text_of(json::value& value) {
   const std::string_view token = value.raw_json_token();
@@ -49,6 +62,16 @@ std::string_view text_of(json::value& value) {
   return !is_plain && value.get(unescaped) == simdjson::SUCCESS ? trim(unescaped) : inside;
 }
 
+template <auto find_member>
+bool read_members(json::object& object, Win& win) {
+  for (auto member : object) {
+    json::field field;
+    if (std::move(member).get(field)) return false;
+    if (auto* text = find_member(field.key().raw(), win)) *text = text_of(field.value());
+  }
+  return true;
+}
+
 }  // namespace
 
 struct Parser::State {
@@ -57,7 +80,7 @@ struct Parser::State {
   Win win;
 };
 
-Parser::Parser() : state_{std::make_unique<State>()} {}
+Parser::Parser(Event event) : event_{event}, state_{std::make_unique<State>()} {}
 Parser::~Parser() = default;
 
 [[gnu::flatten]] const Win* Parser::parse(std::string_view record) {
@@ -73,10 +96,11 @@ Parser::~Parser() = default;
     return nullptr;
   }
   win = {};
-  for (auto member : object) {
-    json::field field;
-    if (std::move(member).get(field)) return nullptr;
-    if (auto* text = member_named(field.key().raw(), win)) *text = text_of(field.value());
+  if (event_ == Event::win) {
+    if (!read_members<member_named>(object, win)) return nullptr;
+  } else {
+    if (!read_members<member_of_pixel_named>(object, win)) return nullptr;
+    if (is_placeholder(win.request)) win.request = {};
   }
   const bool nothing_follows = document.current_location().error() == simdjson::OUT_OF_BOUNDS;
   return nothing_follows ? &win : nullptr;

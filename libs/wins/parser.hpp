@@ -3,9 +3,12 @@
 #include <memory>
 #include <string_view>
 
+#include "wins/batch.hpp"
+
 namespace crosstalk::wins {
 
-// The members of a win record that counting needs, as text. An absent one is empty.
+// The members of a win record that counting needs, as text. An absent one is empty. A pixel
+// or a click is read as a win without prices or an ad type.
 struct Win {
   std::string_view request;
   std::string_view campaign;
@@ -19,7 +22,7 @@ struct Win {
 
 class Parser {
  public:
-  Parser();
+  explicit Parser(Event event = Event::win);
   ~Parser();
 
   // Null unless the record is one JSON object. The result is valid until the next call.
@@ -27,6 +30,7 @@ class Parser {
 
  private:
   struct State;
+  Event event_;
   std::unique_ptr<State> state_;
 };
 

@@ -87,12 +87,14 @@ void Controller::receive(const std::string& peer, std::string_view bytes) {
 
 void Controller::serve_consumer(const std::string& peer, const budget_link::Header& header,
                                 const budget_link::FromConsumer& body, Now now) {
-  if (!body.unplaced.empty() || !body.reports.empty()) keeper_.want_book();
+  const bool counts_wins = body.event == wins::Event::win;
+  if (counts_wins && (!body.unplaced.empty() || !body.reports.empty())) keeper_.want_book();
   const budget::Book* book = keeper_.book();
-  if (book == nullptr || !keeper_.has_room()) return;
+  if (book == nullptr || !keeper_.has_room(body.event)) return;
 
   Consumer& consumer = consumers_.try_emplace(peer, budget_link::Conversation{now}).first->second;
   consumer.heard_at = now.steady;
+  consumer.needs_prices = counts_wins;
   // A batch needs no earlier message: its own position shows whether one was lost.
   consumer.conversation.accept(header, now.steady);
 
@@ -104,7 +106,7 @@ void Controller::serve_consumer(const std::string& peer, const budget_link::Head
     if (take(report, consumer.conversation.dated(), now.wall)) continue;
     reply.placements.push_back({report.batch.partition, book->position(report.batch.partition)});
   }
-  judge(now);
+  if (counts_wins) judge(now);
   tell(peer, consumer, std::move(reply));
 }
 
@@ -114,6 +116,12 @@ bool Controller::take(const budget_link::Report& report, std::optional<SteadyTim
   const bool taken = keeper_.book()->take(batch, now);
   (taken ? batches_taken_ : batches_refused_).Increment();
   if (!taken) return false;
+  if (batch.partition.event != wins::Event::win) {
+    if (!batch.gaps.empty()) {
+      log::warn("Records of {} were deleted before they were counted.", batch.partition.topic);
+    }
+    return true;
+  }
 
   const bool is_dated = sent_at && report.complete_age;
   feed_.note(batch.partition, report.partition_count,
@@ -137,7 +145,7 @@ bool Controller::take(const budget_link::Report& report, std::optional<SteadyTim
 
 void Controller::tell(const std::string& peer, Consumer& consumer, budget_link::ToConsumer body) {
   const budget_link::Header header = consumer.conversation.next_header(read_clocks().steady);
-  if (header.whole) body.prices = keeper_.book()->prices().all();
+  if (header.whole && consumer.needs_prices) body.prices = keeper_.book()->prices().all();
   link_.send(peer, budget_link::encode({header, std::move(body)}));
 }
 
@@ -148,7 +156,9 @@ void Controller::note_prices(const std::vector<CampaignTerms>& terms) {
     std::ranges::move(keeper_.book()->note_prices(campaign), std::back_inserter(news.prices));
   }
   if (news.prices.empty()) return;
-  for (auto& [peer, consumer] : consumers_) tell(peer, consumer, news);
+  for (auto& [peer, consumer] : consumers_) {
+    if (consumer.needs_prices) tell(peer, consumer, news);
+  }
 }
 
 void Controller::on_new_book() {

@@ -26,6 +26,7 @@ class Controller : public Service {
   struct Consumer {
     budget_link::Conversation conversation;
     SteadyTime heard_at;
+    bool needs_prices = true;
   };
 
   void receive(const std::string& peer, std::string_view bytes);

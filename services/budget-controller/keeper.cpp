@@ -46,7 +46,9 @@ void Keeper::want_book() {
   step();
 }
 
-bool Keeper::has_room() const {
+bool Keeper::has_room(wins::Event event) const {
+  // Most of it is kept for wins.
+  if (event != wins::Event::win) return book_->unstored_count() <= settings_.unstored_rows_max / 20;
   return outage_.ongoing() || book_->unstored_count() < settings_.unstored_rows_max;
 }
 
@@ -175,6 +177,7 @@ void Keeper::note_stored(const ledger::Parcel& parcel, const ledger::Receipt& re
     if (receipt.outcomes.at(index) != entries::Outcome::booked) continue;
     book_->add_stored(parcel.entries[index].lines, now);
   }
+  if (receipt.stored_positions) book_->recount_pixels_and_clicks(*receipt.stored_positions);
   if (!parcel.entries.empty()) listener_.on_news();
   std::exchange(storing_waiters_, {}).answer(&receipt);
 }

@@ -27,7 +27,7 @@ class Keeper {
   // Only a controller that consumers talk to claims the region, so a stray one does no harm.
   void want_book();
   // False while MySQL works but is far behind: then wins should wait in Kafka.
-  bool has_room() const;
+  bool has_room(wins::Event event) const;
 
   // Calls back after the commit, when the entry also counts against budgets.
   void enter(entries::Entry entry, std::function<void(entries::Outcome)> done);

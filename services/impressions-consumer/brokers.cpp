@@ -46,8 +46,10 @@ void Brokers::survey(std::function<void(std::optional<kafka::Survey>)> done) {
       if (!topic_exists_) {
         cluster_.create_topic(settings_.topic);
         topic_exists_ = true;
-        cluster_.create_topic(settings_.dead_letter_topic, kept_for_ever);
-        dead_letter_topic_exists_ = true;
+        if (settings_.event == wins::Event::win) {
+          cluster_.create_topic(settings_.dead_letter_topic, kept_for_ever);
+          dead_letter_topic_exists_ = true;
+        }
       }
       survey = cluster_.survey(settings_.topic);
       survey_fault_.recovered();

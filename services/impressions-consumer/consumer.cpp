@@ -17,16 +17,22 @@ constexpr int polls_per_turn = 16;  // Then the loop's other work gets a turn.
 constexpr std::int64_t unanswered_messages_max = 32;
 constexpr Duration answer_patience = 3s;
 
+// No permit depends on how fresh pixels and clicks are.
+constexpr Duration leisurely_heartbeat_period = 1s;
+constexpr Duration leisurely_survey_period = 30s;
+
 }  // namespace
 
 Consumer::Consumer(Host& host, Settings settings)
     : host_{host},
       settings_{std::move(settings)},
-      outcomes_{host.metrics},
+      outcomes_{host.metrics, settings_.event},
       link_{host.loop, settings_.controller, host.access,
             [this](std::string_view bytes) { receive(bytes); }},
       brokers_{host.loop, settings_} {
-  heartbeat_.every(budget_link::heartbeat_period, [this] { beat(); });
+  heartbeat_.every(settings_.event == wins::Event::win ? budget_link::heartbeat_period
+                                                       : leisurely_heartbeat_period,
+                   [this] { beat(); });
   survey();
 }
 
@@ -41,15 +47,17 @@ std::vector<std::string> Consumer::problems() const {
 
 void Consumer::beat() {
   if (awaiting_answer_since_ && read_clocks().steady - *awaiting_answer_since_ > answer_patience) {
-    link_fault_.failed(fmt::format("{} is down or has no ledger yet, so wins wait in Kafka.",
-                                   settings_.controller));
+    link_fault_.failed(fmt::format("{} is down or has no ledger yet, so {}s wait in Kafka.",
+                                   settings_.controller, name_of(settings_.event)));
     awaiting_answer_since_.reset();
     drop_counters();
   }
   // Catching up fills the fetch queue, and the allocator would keep that memory for good.
   if (std::exchange(had_backlog_, has_backlog()) && !has_backlog()) malloc_trim(0);
+  const bool survey_is_due = settings_.event == wins::Event::win || !kafka_answers_ ||
+                             read_clocks().steady - surveyed_at_ >= leisurely_survey_period;
   // A survey ends in a report, but the controller must hear from us even if it hangs.
-  surveying_ ? report() : survey();
+  surveying_ || !survey_is_due ? report() : survey();
   read();
 }
 
@@ -57,6 +65,7 @@ void Consumer::survey() {
   if (std::exchange(surveying_, true)) return;
   brokers_.survey([this, asked_at = read_clocks().steady](std::optional<kafka::Survey> survey) {
     surveying_ = false;
+    surveyed_at_ = asked_at;
     kafka_answers_ = survey.has_value();
     if (survey) on_survey(*survey, asked_at);
     report();
@@ -124,7 +133,7 @@ void Consumer::read() {
   for (int turn = 0; turn < polls_per_turn; ++turn) {
     const std::span<const kafka::Event> events = reader_->poll();
     if (events.empty()) {
-      if (unreported_ > 0 && !has_backlog()) report();
+      if (unreported_ > 0 && settings_.event == wins::Event::win && !has_backlog()) report();
       return;
     }
     count(events);
@@ -179,11 +188,11 @@ void Consumer::report() {
   next_report_.cancel();
 
   const SteadyTime now = read_clocks().steady;
-  budget_link::FromConsumer body;
+  budget_link::FromConsumer body{.event = settings_.event};
   std::vector<DeadLetters> dead;
   for (auto& [index, share] : shares_) {
     if (!share.counter) {
-      body.unplaced.push_back({topic_.cluster_id, settings_.topic, index});
+      body.unplaced.push_back({topic_.cluster_id, settings_.topic, index, settings_.event});
       continue;
     }
     wins::Cut cut = share.counter->cut();

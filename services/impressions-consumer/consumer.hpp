@@ -17,11 +17,11 @@ namespace crosstalk::consumer {
 
 // Holds nothing that Kafka and the controller cannot give back, so its answer to any doubt is to
 // drop its counters and ask for the positions again.
-class Consumer : public Service {
+class Consumer {
  public:
   Consumer(Host& host, Settings settings);
 
-  std::vector<std::string> problems() const override;
+  std::vector<std::string> problems() const;
 
  private:
   struct Share {
@@ -54,6 +54,7 @@ class Consumer : public Service {
 
   kafka::Survey topic_;
   bool surveying_ = false;
+  SteadyTime surveyed_at_;
   bool kafka_answers_ = false;
   bool assigned_ = false;
   std::map<std::int32_t, Share> shares_;

@@ -30,11 +30,12 @@ std::string_view alert_for(Outcome outcome) {
 
 }  // namespace
 
-Outcomes::Outcomes(Metrics& metrics) {
+Outcomes::Outcomes(Metrics& metrics, wins::Event event) {
+  const std::string name = fmt::format("{}s", name_of(event));
   for (std::size_t index = 0; index < series_.size(); ++index) {
-    series_[index].counter =
-        &metrics.counter("wins_total", "Records of the wins topic, by what became of them.",
-                         {{"outcome", std::string{wins::name_of(static_cast<Outcome>(index))}}});
+    series_[index].counter = &metrics.counter(
+        name + "_total", "Records of the " + name + " topic, by what became of them.",
+        {{"outcome", std::string{wins::name_of(static_cast<Outcome>(index))}}});
   }
 }
 
@@ -42,6 +43,7 @@ void Outcomes::add(const wins::Cut& cut, SteadyTime now) {
   for (std::size_t index = 0; index < series_.size(); ++index) {
     Series& series = series_[index];
     series.counter->Increment(static_cast<double>(cut.outcomes[index]));
+    if (cut.batch.partition.event != wins::Event::win) continue;
     series.unlogged += cut.outcomes[index];
     const std::string_view alert = alert_for(static_cast<Outcome>(index));
     if (alert.empty() || series.unlogged == 0 || now < series.quiet_until) continue;

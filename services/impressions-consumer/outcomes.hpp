@@ -11,7 +11,7 @@ namespace crosstalk::consumer {
 // once a minute.
 class Outcomes {
  public:
-  explicit Outcomes(Metrics& metrics);
+  Outcomes(Metrics& metrics, wins::Event event);
 
   void add(const wins::Cut& cut, SteadyTime now);
 

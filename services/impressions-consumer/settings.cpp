@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "budget_link/client.hpp"
 #include "core/text.hpp"
 #include "daemon/config.hpp"
@@ -39,11 +41,34 @@ Settings Settings::read(Config& config) {
                     .topic = kafka::read_topic(config, "consumer.wins_topic", "wins"),
                     .dead_letter_topic =
                         kafka::read_topic(config, "consumer.dead_letter_topic", "wins-dead-letter"),
-                    .rules = read_rules(config)};
+                    .rules = read_rules(config),
+                    .pixels_topic = kafka::read_topic(config, "consumer.pixels_topic", "pixels"),
+                    .clicks_topic = kafka::read_topic(config, "consumer.clicks_topic", "clicks"),
+                    .wins_only = config.flag("consumer.wins_only", false)};
   if (settings.topic == settings.dead_letter_topic) {
     config.reject("consumer.dead_letter_topic",
                   "is the topic that wins are read from, so dead letters would circle for ever.");
   }
+  const std::set topics{settings.topic, settings.pixels_topic, settings.clicks_topic};
+  if (!settings.wins_only && topics.size() < 3) {
+    config.reject("consumer.pixels_topic",
+                  "must differ from consumer.clicks_topic, and both from consumer.wins_topic.");
+  }
+  return settings;
+}
+
+Settings Settings::for_other(wins::Event other) const {
+  Settings settings = *this;
+  settings.event = other;
+  settings.topic = other == wins::Event::pixel ? pixels_topic : clicks_topic;
+  kafka::Properties& properties = settings.kafka.properties;
+  // A group of their own, whose rebalances do not interrupt wins.
+  properties.try_emplace("group.id", group).first->second += fmt::format("-{}s", name_of(other));
+  // Nothing waits for these records, so they can do with less memory and fewer wake-ups.
+  properties.insert({{"fetch.wait.max.ms", "2000"},
+                     {"heartbeat.interval.ms", "2000"},
+                     {"topic.metadata.refresh.interval.ms", "30000"},
+                     {"queued.max.messages.kbytes", "8192"}});
   return settings;
 }
 

@@ -14,8 +14,14 @@ struct Settings {
   std::string topic;
   std::string dead_letter_topic;
   wins::Rules rules;
+  std::string pixels_topic;
+  std::string clicks_topic;
+  bool wins_only = false;
+  wins::Event event = wins::Event::win;  // What `topic` holds.
 
   static Settings read(Config& config);
+  // The same, for the consumer of pixels or of clicks.
+  Settings for_other(wins::Event other) const;
 };
 
 }  // namespace crosstalk::consumer

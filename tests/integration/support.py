@@ -76,6 +76,19 @@ def win(campaign, creative, price, **members):
     return json.dumps(record, separators=(",", ":"))
 
 
+def pixel(campaign, creative, **members):
+    """A pixel record as a bidder writes it, for a new request. A click has the same members."""
+    record = {
+        "price": 1.75,
+        "timestamp": time.time_ns() // 1_000_000,
+        "ad_id": str(campaign),
+        "creative_id": str(creative),
+        "bid_id": uuid.uuid4().hex,
+        "exchange": "nexage",
+    }
+    return json.dumps(record | members)
+
+
 class World(Deployment):
     """MariaDB and Kafka start when first needed, and again if an earlier test killed them."""
 
@@ -84,6 +97,8 @@ class World(Deployment):
         self._block = PortBlock()
         self._name = f"test_{uuid.uuid4().hex[:12]}"
         self.wins_topic = f"{self._name}-wins"
+        self.pixels_topic = f"{self._name}-pixels"
+        self.clicks_topic = f"{self._name}-clicks"
         self.bids_topic = f"{self._name}-bids"
         self.dead_letter_topic = f"{self._name}-dead-letters"
         self.bidders = []
@@ -92,6 +107,8 @@ class World(Deployment):
         settings = {
             **base_settings(folder, ports, mariadb.database(self._name).jdbc, kafka.brokers),
             "consumer.wins_topic": self.wins_topic,
+            "consumer.pixels_topic": self.pixels_topic,
+            "consumer.clicks_topic": self.clicks_topic,
             "consumer.dead_letter_topic": self.dead_letter_topic,
             "consumer.group": self._name,
         }

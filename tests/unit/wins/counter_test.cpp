@@ -49,7 +49,7 @@ struct Topic {
 
   // A newly started consumer reads to the end.
   Cut consume() {
-    Counter counter{{}, position, rules, prices};
+    Counter counter{{.event = event}, position, rules, prices};
     while (counter.must_seek()) {
       std::int64_t offset = counter.take_cursor();
       if (offset < first_kept || offset > std::ssize(records)) offset = first_kept;
@@ -73,6 +73,7 @@ struct Topic {
     return static_cast<Outcome>(std::ranges::find(outcomes, 1) - outcomes.begin());
   }
 
+  Event event = Event::win;
   WallTime now = noon + 3h;
   Rules rules;
   Prices prices;
@@ -113,6 +114,18 @@ TEST(Prices, WithoutABidFallBackOnTheDearestCreativeOfThatId) {
     topic.prices.set({"101", "9", AdType::video, cpm("20")});
     EXPECT_EQ(topic.outcome_of(record), estimated);
     EXPECT_EQ(topic.tally.spend, cpm("8"));
+  }
+}
+
+TEST(PixelsAndClicks, CountOnceForEachRequestAndCostNothing) {
+  for (const Event event : {Event::pixel, Event::click}) {
+    Topic topic{.event = event};
+    for (const char* request : {"r1", "r2", "r1", "{bid_id}", "{bid_id}", "undefined", "undefined"}) {
+      topic.append(fmt::format(R"({{"ad_id":"1","price":2.5,"cost":3,"bid_id":"{}"}})", request));
+    }
+    topic.append(win());
+    EXPECT_TRUE(topic.consume().dead_letters.empty());
+    EXPECT_EQ(topic.tally, event == Event::pixel ? Tally{.pixels = 6} : Tally{.clicks = 6});
   }
 }
 

@@ -82,7 +82,7 @@ def measure_ours(bench: Bench, kafka: Kafka, mariadb: MariaDb, traffic: Traffic)
 
     def is_stored() -> bool:
         time.sleep(0.2)  # Each look costs the server a login.
-        rows = database.execute("SELECT next_offset FROM crosstalk_positions")
+        rows = database.execute("SELECT next_offset FROM crosstalk_positions WHERE event = 'win'")
         return rows == [{"next_offset": traffic.records}]
 
     wait_until(is_stored, "the ledger to hold every win", timeout_s=300)

@@ -1,0 +1,27 @@
+#include "consumers.hpp"
+
+namespace crosstalk::consumer {
+
+Consumers::Consumers(Host& host, const Settings& settings) : wins_{host, settings} {
+  if (settings.wins_only) return;
+  others_.emplace_back(host, settings.for_other(wins::Event::pixel));
+  others_.emplace_back(host, settings.for_other(wins::Event::click));
+}
+
+Consumers::OnOwnThread::OnOwnThread(Host& main, const Settings& settings)
+    : host_{loop_, main.metrics, main.routes, main.access, main.listen},
+      consumer_{host_, settings},
+      thread_{[this, topic = settings.topic] {
+        try {
+          loop_.run();
+        } catch (const std::exception& failure) {
+          log::error("{} is not counted until a restart: {}", topic, failure.what());
+        }
+      }} {}
+
+Consumers::OnOwnThread::~OnOwnThread() {
+  loop_.stop();
+  thread_.join();
+}
+
+}  // namespace crosstalk::consumer
