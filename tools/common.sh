@@ -5,7 +5,7 @@ set -euo pipefail
 root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
 # shellcheck disable=SC2034
 python=$root/.deps/venv/bin/python
-export PYTHONPATH=$root/tools
+export PYTHONPATH=$root/tools:$root/clients/python
 
 say() { echo "==> $*" >&2; }
 

@@ -32,6 +32,12 @@ std::string read_address(Config& config) {
   return address.value_or(Address{}).tcp_url();
 }
 
+std::string read_http_address(Config& config) {
+  const Address link =
+      Address::parse(config.text("controller.host", "$CONTROLLER"), 1).value_or(Address{});
+  return Address{link.host, config.port("controller.http_port", "10600")}.text();
+}
+
 class Client::Impl {
  public:
   Impl(Host& host, const std::string& address, OnChange on_change)

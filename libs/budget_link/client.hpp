@@ -20,6 +20,8 @@ namespace crosstalk::budget_link {
 // Where budget-controller listens, from the settings under `controller`.
 std::uint16_t read_port(Config& config);
 std::string read_address(Config& config);
+// "host:port". Mistakes in the host are left to read_address().
+std::string read_http_address(Config& config);
 
 using SpendQuery = budget::SpendQuery;
 

@@ -145,6 +145,13 @@ Response Client::send(const std::string& method, std::string_view target, std::s
   return {static_cast<int>(status), std::move(transfer.body)};
 }
 
+std::string Client::header(const std::string& name) const {
+  curl_header* found = nullptr;
+  const CURLHcode code =
+      curl_easy_header(transfer_->handle.get(), name.c_str(), 0, CURLH_HEADER, -1, &found);
+  return code == CURLHE_OK ? found->value : "";
+}
+
 void knock(const Address& address, Duration timeout) {
   const Owned<CURL> handle{curl_easy_init(), curl_easy_cleanup};
   curl_easy_setopt(handle.get(), CURLOPT_URL, ("http://" + address.text()).c_str());

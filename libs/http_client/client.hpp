@@ -51,6 +51,9 @@ class Client {
     return send("POST", target, json);
   }
 
+  // Of the last reply. Empty if it had none of that name.
+  std::string header(const std::string& name) const;
+
   // Without credentials or a final "/".
   const std::string& url() const { return url_; }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "kafka/reader.hpp"
 #include "kafka/settings.hpp"
 #include "log/log.hpp"
 
@@ -32,6 +33,14 @@ std::optional<std::string> set_property(rd_kafka_conf_t& conf, const std::string
 // The user's properties replace `defaults`, but not those that our logic rests on, `fixed`.
 Conf make_conf(const Properties& defaults, const Settings& settings, const Properties& fixed);
 Handle make_handle(rd_kafka_type_t type, Conf conf);
+
+inline Event record_in(const rd_kafka_message_t& message) {
+  return {message.partition,
+          message.offset,
+          false,
+          from_epoch_ms(rd_kafka_message_timestamp(&message, nullptr)),
+          {static_cast<const char*>(message.payload), message.len}};
+}
 
 // Throws "Cannot <action>: <cause>" unless there is no error.
 void check(rd_kafka_resp_err_t error, std::string_view action);

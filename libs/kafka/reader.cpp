@@ -74,11 +74,7 @@ struct Reader::State {
 
   void add_event(const rd_kafka_message_t& message) {
     if (message.err == RD_KAFKA_RESP_ERR_NO_ERROR) {
-      events.push_back({message.partition,
-                        message.offset,
-                        false,
-                        from_epoch_ms(rd_kafka_message_timestamp(&message, nullptr)),
-                        {static_cast<const char*>(message.payload), message.len}});
+      events.push_back(record_in(message));
     } else if (message.err == RD_KAFKA_RESP_ERR__PARTITION_EOF) {
       events.push_back({message.partition, message.offset, true});
     } else if (message.err == RD_KAFKA_RESP_ERR__FATAL) {

@@ -33,10 +33,15 @@ Manager::Manager(Host& host, const Settings& settings)
       no_bids_{host, settings},
       waits_{host.loop},
       log_stream_{host},
+      ledger_routes_{host, settings},
       api_{host},
       catalog_{host, settings, std::bind_front(&Manager::on_campaigns, this)} {
   const Parts parts{host.loop, catalog_,  plan_,    orders_, keeper_,
                     budgets_,  steering_, no_bids_, waits_};
+  if (settings.writes_cost_columns) {
+    cost_columns_.emplace(host.loop, settings.database, budgets_,
+                          [this] { return plan_.campaigns(); });
+  }
   add_campaign_commands(api_, parts);
   add_reason_commands(api_, parts);
   add_spend_commands(api_, parts);

@@ -3,6 +3,8 @@
 #include "api_route.hpp"
 #include "budget_link/client.hpp"
 #include "catalog.hpp"
+#include "cost_columns.hpp"
+#include "ledger_routes.hpp"
 #include "log_stream.hpp"
 #include "no_bid_feed.hpp"
 #include "steering.hpp"
@@ -32,6 +34,8 @@ class Manager : public Service {
   NoBidFeed no_bids_;
   Waits waits_;
   LogStream log_stream_;
+  LedgerRoutes ledger_routes_;
+  std::optional<CostColumns> cost_columns_;
   ApiRoute api_;
   SteadyTime informed_by_ = SteadyTime::max();
   Catalog catalog_;

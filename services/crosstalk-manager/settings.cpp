@@ -18,7 +18,9 @@ Settings Settings::read(Config& config) {
           .kafka = kafka::Settings::read(config),
           .reasons_topic = kafka::read_topic(config, "app.reasons_topic", "reasons"),
           .protected_campaigns = config.list("app.apiAcl"),
-          .dump_file = config.text("app.dump_file", "crosstalk-dump.json")};
+          .dump_file = config.text("app.dump_file", "crosstalk-dump.json"),
+          .controller_url = budget_link::read_http_address(config),
+          .writes_cost_columns = config.flag("app.write_cost_columns", false)};
 }
 
 }  // namespace crosstalk::manager

@@ -21,6 +21,8 @@ struct Settings {
   std::string reasons_topic;
   std::vector<std::string> protected_campaigns;  // The API may not change their money.
   std::string dump_file;
+  std::string controller_url;
+  bool writes_cost_columns = false;
 
   static Settings read(Config& config);
 };

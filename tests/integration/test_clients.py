@@ -115,7 +115,7 @@ def test_the_description_is_served_and_holds_every_command(site):
     for wrong in ({"total_value": "0"}, {"novelty": 1}):
         with pytest.raises(ValidationError):
             openapi.check("Reply", reply | wrong)
-    for path in set(openapi.DESCRIPTION["paths"]) - {"/api", "/log"}:
+    for path in set(openapi.DESCRIPTION["paths"]) - {"/api", "/entries", "/log"}:
         assert site[MANAGER].request(path).status == 200
 
 

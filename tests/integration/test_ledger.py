@@ -39,7 +39,8 @@ def spend(world, table="total", column="spend_nanos"):
 
 def stored_offsets(world):
     rows = select(
-        world, "SELECT next_offset FROM crosstalk_positions WHERE event = 'win' ORDER BY partition_id"
+        world,
+        "SELECT next_offset FROM crosstalk_positions WHERE event = 'win' ORDER BY partition_id",
     )
     return [row["next_offset"] for row in rows]
 

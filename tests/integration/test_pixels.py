@@ -8,7 +8,9 @@ from support import CONSUMER, CONTROLLER, cases, pixel, wait_until, win
 
 def counts(world):
     columns = "SUM(spend_nanos), SUM(wins), SUM(pixels), SUM(clicks)"
-    return tuple(world.database.execute(f"SELECT {columns} FROM crosstalk_spend_hourly")[0].values())
+    return tuple(
+        world.database.execute(f"SELECT {columns} FROM crosstalk_spend_hourly")[0].values()
+    )
 
 
 def test_each_counts_once_across_crashes_and_none_is_spend(world):

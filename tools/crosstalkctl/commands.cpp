@@ -9,6 +9,8 @@ const Commands& all_commands() {
              status_commands(),
              file_commands(),
              money_commands(),
+             report_commands(),
+             entry_commands(),
              bidder_commands(),
              doctor_commands(),
              completion_commands(),

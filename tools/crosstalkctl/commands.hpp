@@ -11,6 +11,8 @@ const Commands& all_commands();
 Commands status_commands();
 Commands file_commands();
 Commands money_commands();
+Commands report_commands();
+Commands entry_commands();
 Commands bidder_commands();
 Commands doctor_commands();
 Commands completion_commands();

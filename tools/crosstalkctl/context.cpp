@@ -22,6 +22,10 @@ std::string user_name() {
 
 }  // namespace
 
+std::string read_input(const std::string& path) {
+  return read_file(path == "-" ? "/dev/stdin" : path);
+}
+
 std::string caller() { return user_name() + '@' + read_environment().at("HOSTNAME"); }
 
 std::string body_of(http_client::Response response, const std::string& url) {
@@ -114,9 +118,13 @@ std::string Context::get(std::string_view target) {
   return body_of(manager().get(target), manager().url());
 }
 
+std::string Context::post(std::string_view target, std::string_view json) {
+  return body_of(manager().post(target, json), manager().url());
+}
+
 Json Context::ask(Json request) {
   request["username"] = user_name();
-  auto reply = api::parse(body_of(manager().post("/api", api::dump(request)), manager().url()));
+  auto reply = api::parse(post("/api", api::dump(request)));
   if (!reply || !reply->contains("error")) {
     throw Stop{Exit::failed, manager().url() + " does not answer as crosstalk-manager does."};
   }

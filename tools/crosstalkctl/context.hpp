@@ -41,6 +41,8 @@ class Context {
   Json ask(Json request);
   // The body of another of the manager's paths. Stops unless the status is 200.
   std::string get(std::string_view target);
+  std::string post(std::string_view target, std::string_view json);
+  std::string header_of_last_reply(const std::string& name) { return manager().header(name); }
 
   // Prints `json` under --json, else `for_people`, whose users' text is already printable().
   void print(const Json& json, std::string_view for_people) const;
@@ -60,6 +62,9 @@ class Context {
 
 // The body of a reply whose status is 200. Stops for any other.
 std::string body_of(http_client::Response response, const std::string& url);
+
+// A file, or the standard input for "-".
+std::string read_input(const std::string& path);
 
 // "user@host", for the audit table.
 std::string caller();

@@ -145,7 +145,7 @@ void report(const Context& context, Outcome outcome) {
 Exit apply_file(Context& context) {
   const std::string path = context.text("FILE");
   try {
-    report(context, apply(context, read_yaml(read_file(path == "-" ? "/dev/stdin" : path))));
+    report(context, apply(context, read_yaml(read_input(path))));
   } catch (const Mistakes& mistakes) {
     std::string text;
     for (const std::string_view line : split(mistakes.what(), '\n')) {

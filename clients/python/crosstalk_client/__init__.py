@@ -9,6 +9,8 @@ from crosstalk_client.results import (
     NoBid,
     Price,
     Reason,
+    Report,
+    ReportRow,
     Spend,
 )
 from crosstalk_client.transport import CommandFailed, CrosstalkError, Denied, Unreachable
@@ -25,6 +27,8 @@ __all__ = [
     "NoBid",
     "Price",
     "Reason",
+    "Report",
+    "ReportRow",
     "Spend",
     "Unreachable",
 ]

@@ -2,15 +2,18 @@
 
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from datetime import date
 from decimal import Decimal
 from types import EllipsisType
 from typing import Self
+from urllib.parse import urlencode
 
-from crosstalk_client.results import AdType, Bidder, Budget, Campaign, Price, Reason, Spend
+from crosstalk_client.results import AdType, Bidder, Budget, Campaign, Price, Reason, Report, Spend
 from crosstalk_client.transport import CommandFailed, Reply, Transport, Unreachable
 
 Id = str | int
+Ids = Id | Iterable[Id]
 Amount = Decimal | int | str
 
 
@@ -19,6 +22,12 @@ def _named(name: Id) -> str:
     if str(name).strip() in ("", "*"):
         raise ValueError("a name or id is empty")
     return str(name)
+
+
+def _joined(ids: Ids | None) -> str | None:
+    if ids is None:
+        return None
+    return str(ids) if isinstance(ids, Id) else ",".join(map(str, ids))
 
 
 def _about(campaign: Id | None, creative: Id | None, adtype: AdType | None) -> dict[str, str]:
@@ -111,6 +120,31 @@ class Client:
         reply = self.call("GetSpendRate#", **_about(campaign, creative, adtype))
         members = ("totalSpend", "dailySpend", "hourlySpend", "minuteSpendAverage")
         return Spend(*(reply[name] for name in members))
+
+    def report(
+        self,
+        *by: str,
+        first_day: date | str | None = None,
+        last_day: date | str | None = None,
+        zone: str | None = None,
+        advertisers: Ids | None = None,
+        campaigns: Ids | None = None,
+        creatives: Ids | None = None,
+        exchanges: Ids | None = None,
+    ) -> Report:
+        """By any of "advertiser", "campaign", "creative", "exchange", and "day" or "hour"."""
+        parameters = {
+            "by": _joined(by or None),
+            "from": first_day,
+            "to": last_day,
+            "zone": zone,
+            "advertiser": _joined(advertisers),
+            "campaign": _joined(campaigns),
+            "creative": _joined(creatives),
+            "exchange": _joined(exchanges),
+        }
+        given = {name: value for name, value in parameters.items() if value is not None}
+        return Report.of(self._transport.read(f"/report?{urlencode(given)}"))
 
     def budget(
         self, campaign: Id, creative: Id | None = None, *, adtype: AdType | None = None

@@ -1,8 +1,9 @@
 """What the client hands back. Budgets and spend are in currency, and prices are CPM."""
 
 from dataclasses import dataclass
+from datetime import date, datetime
 from decimal import Decimal
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 from crosstalk_client.transport import Reply
 
@@ -108,3 +109,42 @@ class Bidder:
             entry["campaigns"],
             sum(entry["differences"].values()),
         )
+
+
+class ReportRow(NamedTuple):
+    """What the report is not grouped by is None, as are the two ratios where there is no win."""
+
+    spend: Decimal
+    wins: int
+    pixels: int
+    clicks: int
+    cpm: Decimal | None
+    click_rate: Decimal | None
+    day: date | None = None
+    hour: datetime | None = None
+    advertiser: str | None = None
+    campaign: str | None = None
+    name: str | None = None
+    creative: str | None = None
+    adtype: str | None = None
+    exchange: str | None = None
+
+    @classmethod
+    def of(cls, row: Reply) -> "ReportRow":
+        if "day" in row:
+            row["day"] = date.fromisoformat(row["day"])
+        if "hour" in row:
+            row["hour"] = datetime.fromisoformat(row["hour"])
+        return cls._make(map(row.get, cls._fields))
+
+
+@dataclass(frozen=True)
+class Report:
+    rows: list[ReportRow]
+    total: ReportRow
+    current: bool  # False if recent spend may be missing.
+
+    @classmethod
+    def of(cls, reply: Reply) -> Self:
+        rows = list(map(ReportRow.of, reply["rows"]))
+        return cls(rows, ReportRow.of(reply["total"]), reply["current"])

@@ -71,7 +71,13 @@ class Transport:
         return body
 
     def command(self, request: Mapping[str, object]) -> Reply:
-        status, body = self._exchange("POST", "/api", json.dumps(request, default=_exact).encode())
+        body = json.dumps(request, default=_exact).encode()
+        return self._reply_in(*self._exchange("POST", "/api", body))
+
+    def read(self, path: str) -> Reply:
+        return self._reply_in(*self._exchange("GET", path, None))
+
+    def _reply_in(self, status: int, body: str) -> Reply:
         try:
             reply: Reply = json.loads(body, parse_float=Decimal)
             failed = reply["error"]

@@ -1,0 +1,40 @@
+#include "kafka/scan.hpp"
+
+#include <set>
+
+#include "kafka/cluster.hpp"
+#include "kafka/handle.hpp"
+
+namespace crosstalk::kafka {
+
+void scan(const Settings& settings, const std::string& topic, Duration patience,
+          const std::function<bool(const Event&)>& visit) {
+  const auto count = static_cast<int>(Cluster{settings}.survey(topic).end_offsets.size());
+  const Handle handle =
+      make_handle(RD_KAFKA_CONSUMER, make_conf({{"fetch.wait.max.ms", "10"}}, settings,
+                                               {{"enable.partition.eof", "true"},
+                                                {"auto.offset.reset", "earliest"},
+                                                {"enable.auto.commit", "false"},
+                                                {"group.id", "crosstalkctl"}}));
+  const PartitionList partitions{rd_kafka_topic_partition_list_new(count)};
+  std::set<int> unread;
+  for (int index = 0; index < count; ++index) {
+    rd_kafka_topic_partition_list_add(partitions.get(), topic.c_str(), index)->offset =
+        RD_KAFKA_OFFSET_BEGINNING;
+    unread.insert(index);
+  }
+  const std::string action = "read " + topic;
+  check(rd_kafka_assign(handle.get(), partitions.get()), action);
+  while (!unread.empty()) {
+    const Owned<rd_kafka_message_t, rd_kafka_message_destroy> message{
+        rd_kafka_consumer_poll(handle.get(), static_cast<int>(patience.count()))};
+    if (message && message->err == RD_KAFKA_RESP_ERR__PARTITION_EOF) {
+      unread.erase(message->partition);
+      continue;
+    }
+    check(message ? message->err : RD_KAFKA_RESP_ERR__TIMED_OUT, action);
+    if (!visit(record_in(*message))) return;
+  }
+}
+
+}  // namespace crosstalk::kafka

@@ -1,0 +1,1 @@
+crosstalk_library(reports PUBLIC crosstalk::wins absl::time PRIVATE crosstalk::api crosstalk::csv)

@@ -1,0 +1,1 @@
+crosstalk_test(reports crosstalk::csv crosstalk::reports)
