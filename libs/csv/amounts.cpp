@@ -21,6 +21,7 @@ std::string bare(std::string text) {
   }
   if (text.starts_with("−")) text.replace(0, std::string_view{"−"}.size(), "-");
   if (text.starts_with('(') && text.ends_with(')')) text = '-' + text.substr(1, text.size() - 2);
+  if (text.ends_with('-')) text = '-' + text.substr(0, text.size() - 1);
   return text;
 }
 

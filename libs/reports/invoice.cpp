@@ -132,6 +132,9 @@ std::vector<InvoiceLine> read_invoice(std::string_view bytes, std::optional<Date
   std::vector<InvoiceLine> lines;
   lines.reserve(rows.size());
   for (const csv::Row& row : rows) {
+    if (row.cells[amount_column].empty()) {
+      throw csv::Unreadable{fmt::format("Line {} has no amount. Write 0 if it is none.", row.line)};
+    }
     lines.push_back({day_in(row, order), campaign_in(row), amounts.at(row, amount_column)});
   }
   return lines;

@@ -14,7 +14,8 @@ namespace {
 constexpr int under_way_max = 16;
 constexpr Duration database_patience = 60s;
 constexpr Duration flush_patience = 2s;
-constexpr std::size_t large_reply_size = 1 << 20;
+constexpr Duration tidying_delay = 2s;
+constexpr int returned_block_size_min = 1 << 20;
 
 http::Response failure(int status, const std::string& message) {
   return {.status = status, .body = api::dump({{"error", true}, {"message", message}}) + '\n'};
@@ -25,7 +26,10 @@ http::Response failure(int status, const std::string& message) {
 LedgerRoutes::LedgerRoutes(Host& host, const Settings& settings)
     : controller_{.url = settings.controller_url, .password = host.access.password},
       protected_campaigns_{settings.protected_campaigns},
+      tidying_{host.loop},
       pool_{host.loop, settings.database, database_patience} {
+  // Left to itself, malloc raises this after a long report, and each thread then keeps that memory.
+  mallopt(M_MMAP_THRESHOLD, returned_block_size_min);
   host.routes.add("/report",
                   {.handler = std::bind_front(&LedgerRoutes::run, this, &LedgerRoutes::report)});
   host.routes.add("/entries",
@@ -40,10 +44,10 @@ void LedgerRoutes::run(Work work, const http::Request& request, const http::Resp
                 mysql::Connection& connection) { *response = (this->*work)(request, connection); },
             [this, respond, response](const mysql::Background::Fault& fault) {
               --under_way_;
-              const bool is_large = response->body.size() > large_reply_size;
               respond(fault ? failure(503, *fault) : std::move(*response));
-              if (is_large)
+              tidying_.after(tidying_delay, [this] {
                 pool_.run([](auto& /*unused*/) { malloc_trim(0); }, [](const auto& /*none*/) {});
+              });
             });
 }
 

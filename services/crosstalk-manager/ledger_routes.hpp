@@ -23,6 +23,7 @@ class LedgerRoutes {
   const http_client::Settings controller_;
   const std::vector<std::string> protected_campaigns_;
   int under_way_ = 0;
+  Timer tidying_;
   mysql::Pool pool_;
 };
 

@@ -153,6 +153,7 @@ TEST(Invoices, AreNotGuessedAt) {
                                           {"2026-03,7,1", "not a date"},
                                           {",7,1", "not a date"},
                                           {"2026-03-01,,1", "names no campaign"},
+                                          {"2026-03-01,7,", "has no amount"},
                                           {"", "no lines"}}) {
     const std::string file = header + lines;
     EXPECT_THAT([&] { read_invoice(file); }, ThrowsMessage<csv::Unreadable>(HasSubstr(cause)));

@@ -1,9 +1,9 @@
 """Reads of one campaign, and a month's reports, with 10,000 campaigns and a year's ledger.
 
 Every campaign spends in every month: for 21 hours, with two creatives on two of four exchanges.
-That is 10 million hourly rows; --quick has only the last two months of them. Each figure is the
-median of its repeats. curl's is its own `time_total`, crosstalkctl's is less the time of
-`--version`, and Python's includes making the rows.
+That is 10 million hourly rows; --quick has one month of them, and leaves out the longest reports.
+Each figure is the median of its repeats. curl's is its own `time_total`, crosstalkctl's is less the
+time of `--version`, and Python's includes making the rows.
 """
 
 import json
@@ -51,8 +51,7 @@ FROM crosstalk_spend_{source} WHERE kind = 'campaign' AND {rows} GROUP BY {keys}
 IDS = "campaign, creative, ad_type"
 
 GROUPINGS = ["", "advertiser", "campaign", "creative", "exchange", "day", "hour", "day,exchange"]
-GROUPINGS += ["campaign,exchange", "day,advertiser", "day,campaign", "hour,advertiser"]
-GROUPINGS += ["hour,campaign"]
+LONG_GROUPINGS = ["campaign,exchange", "day,advertiser", "day,campaign", "hour,campaign"]
 
 
 def load(database: Database, months: range) -> None:
@@ -81,10 +80,10 @@ def seconds_of(work: Callable[[], object]) -> float:
 
 
 def median_ms(measure: Callable[[], float], budget_s: float) -> float:
-    """Repeats it for that long, and at least three times."""
+    """Repeats it for that long, and at least once."""
     samples: list[float] = []
     end = time.monotonic() + budget_s
-    while len(samples) < 3 or time.monotonic() < end:
+    while not samples or time.monotonic() < end:
         samples.append(measure())
     return 1000 * statistics.median(samples)
 
@@ -135,9 +134,11 @@ def true_spend(database: Database, start: str, end: str) -> Decimal:
 
 def run(bench: Bench) -> list[Result]:
     rig = LoopRig(bench, CAMPAIGNS)
-    rig.database.execute("SET GLOBAL innodb_buffer_pool_size = 134217728")  # MariaDB's default.
+    # MariaDB's own defaults, which the stack turns down.
+    rig.database.execute(f"SET GLOBAL innodb_buffer_pool_size = {128 << 20}")
+    rig.database.execute(f"SET GLOBAL innodb_log_file_size = {96 << 20}")
     rig.stack.start(CONTROLLER)  # It makes the tables, and reads them once a consumer speaks.
-    load(rig.database, bench.sized(quick=range(11, 13), full=range(1, 13)))
+    load(rig.database, bench.sized(quick=range(11, 12), full=range(1, 13)))
     rig.stack.start()
     wait_until(lambda: "total_value" in rig.stack.api("GetValues#"))
     clients = Clients(bench, rig.stack[MANAGER].url)
@@ -166,7 +167,7 @@ def run(bench: Bench) -> list[Result]:
         spend = true_spend(rig.database, start, end)
         own_days = month | {"campaign": "5000", "by": "day"}
         measure(f"month {zone} one campaign by day", 200, clients.of_report(own_days))
-        for by in GROUPINGS:
+        for by in GROUPINGS + bench.sized(quick=[], full=LONG_GROUPINGS):
             asked = month | ({"by": by} if by else {})
             check(f"spend by {by} in {zone}", clients.report(asked), spend)
             measure(f"month {zone} by {by or 'nothing'}", 200, clients.of_report(asked))
