@@ -44,14 +44,17 @@ Sums Index::wins(WallTime from, WallTime until) {
   return sum({wins_server_, settings_.wins_index}, settings_.daily_query, from, until);
 }
 
-Sums Index::rolled_up(WallTime midnight) {
-  if (settings_.roll_up_index.empty()) return {};
+Sums Index::earlier_days(WallTime midnight) {
+  if (settings_.roll_up_index.empty()) return wins({}, midnight);
   const auto before = [this](WallTime time) {
     return sum({roll_up_server_, settings_.roll_up_index}, settings_.total_query, {}, time);
   };
-  // Just after midnight, yesterday's last minutes are not rolled up yet.
+  // Each is a floor. Old wins may have been deleted, roll-ups may have stopped, and just after
+  // midnight they lack yesterday's last minutes.
   const WallTime yesterday = midnight - 24h;
-  return greater_of(before(midnight), before(yesterday) + wins(yesterday, midnight));
+  Sums most = wins({}, midnight);
+  most = greater_of(std::move(most), before(midnight));
+  return greater_of(std::move(most), before(yesterday) + wins(yesterday, midnight));
 }
 
 std::optional<WallTime> Index::last_log(WallTime now) {
@@ -64,8 +67,7 @@ std::optional<WallTime> Index::last_log(WallTime now) {
 Reading Index::read(WallTime now) {
   const budget::Periods periods = budget::Periods::at(now);
   if (earlier_days_read_at_ < std::max(periods.day, now - earlier_days_life)) {
-    // Each is a floor: roll-ups may have stopped, and old wins may have been deleted.
-    earlier_days_ = greater_of(rolled_up(periods.day), wins({}, periods.day));
+    earlier_days_ = earlier_days(periods.day);
     earlier_days_read_at_ = now;
   }
   Sums day = wins(periods.day, periods.hour);

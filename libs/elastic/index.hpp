@@ -17,8 +17,8 @@ class Index {
 
   // This region's wins from `from` and before `until`.
   Sums wins(WallTime from, WallTime until);
-  // All regions' spend before a midnight. Empty if the site has no roll-ups.
-  Sums rolled_up(WallTime midnight);
+  // Spend before a midnight: that of all regions, if the site has roll-ups.
+  Sums earlier_days(WallTime midnight);
   // When the newest win was logged.
   std::optional<WallTime> last_log(WallTime now);
 

@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "daemon/file.hpp"
 #include "queries/queries.hpp"
+#include "wins/folder.hpp"
 
 namespace crosstalk::elastic {
 namespace {
@@ -58,7 +59,7 @@ Settings Settings::read(Config& config) {
   const std::string host = config.text("elk.host", "$GHOST");
   const std::string roll_up_host = config.text("elk.agghost", "$AHOST");
   const std::string roll_up_index{trim(config.text("elk.total_index", "bidagg-*"))};
-  const std::int64_t cpm_max = config.integer("consumer.price_max_cpm", 1000, 1, 1'000'000);
+  const auto price_max = Money::parse_cpm(trim(config.text("consumer.price_max_cpm")));
   return {.wins_server = read_server(config, "elk.host", host),
           .roll_up_server = trim(roll_up_host).empty()
                                 ? read_server(config, "elk.host", host)
@@ -68,7 +69,7 @@ Settings Settings::read(Config& config) {
           .daily_query = read_query(config, "daily"),
           .total_query = read_query(config, "total"),
           .last_log_query = read_query(config, "lastlog"),
-          .price_max = Money::parse_cpm(std::to_string(cpm_max)).value(),
+          .price_max = price_max.value_or(wins::Rules{}.price_max),
           .simulation_file = config.text("elk.simFile")};
 }
 

@@ -27,6 +27,9 @@ struct Creative {
 using CreativeSums = std::map<Creative, Money>;
 using Sums = std::map<std::string, CreativeSums>;  // By campaign.
 
+// How far a sum can be off: an index holds prices as floats, unless it is told otherwise.
+constexpr Money rounding_of(Money sum) { return Money::from_nanos(sum.nanos() / 8'000'000); }
+
 Money total_of(const CreativeSums& creatives);
 Money total_of(const Sums& sums, const std::string& campaign);
 

@@ -1,1 +1,2 @@
-crosstalk_program(budget-controller crosstalk::api crosstalk::budget_link crosstalk::ledger)
+crosstalk_program(budget-controller crosstalk::api crosstalk::budget_link crosstalk::ledger
+  crosstalk::opening)

@@ -7,8 +7,6 @@
 namespace crosstalk::controller {
 namespace {
 
-// A peer that was only frozen is asked for its whole state when it wakes.
-constexpr Duration peer_silence_max = 10s;
 constexpr Duration catching_up_time = 15s;  // A longer wait after the start is worth a log line.
 
 prometheus::Counter& batches(Metrics& metrics, const std::string& result) {
@@ -63,7 +61,8 @@ Controller::Controller(Host& host, Settings settings)
 }
 
 std::vector<std::string> Controller::problems() const {
-  const std::optional<std::string> problem = keeper_.problem();
+  const std::optional<std::string> problem =
+      keeper_.problem() ? keeper_.problem() : opener_.problem();
   return problem ? std::vector{*problem} : std::vector<std::string>{};
 }
 
@@ -164,6 +163,7 @@ void Controller::note_prices(const std::vector<CampaignTerms>& terms) {
 void Controller::on_new_book() {
   feed_ = {};
   consumers_.clear();
+  opener_.look_again();
   managers_.judge_all_anew();
   if (budget::Book* book = keeper_.book()) {
     managers_.for_each_terms([book](const CampaignTerms& terms) { book->note_prices(terms); });
@@ -205,7 +205,7 @@ void Controller::judge(Now now) {
 
 std::optional<Evidence> Controller::evidence() const {
   const std::optional<SteadyTime> complete_at = feed_.complete_at();
-  if (keeper_.book() == nullptr || !complete_at) return std::nullopt;
+  if (keeper_.book() == nullptr || !complete_at || !opener_.is_open()) return std::nullopt;
   return Evidence{*keeper_.book(), *complete_at};
 }
 

@@ -9,6 +9,7 @@
 #include "daemon/daemon.hpp"
 #include "keeper.hpp"
 #include "managers.hpp"
+#include "opener.hpp"
 #include "settings.hpp"
 #include "zeromq/link.hpp"
 
@@ -60,6 +61,7 @@ class Controller : public Service {
   Managers managers_{link_};
   Timer ticker_{host_.loop};
   Keeper keeper_;
+  Opener opener_{host_, settings_, keeper_, [this] { return feed_.complete_at(); }};
 };
 
 }  // namespace crosstalk::controller

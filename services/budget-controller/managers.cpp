@@ -22,8 +22,8 @@ void Managers::receive(const std::string& peer, const budget_link::Header& heade
       if (!evidence) break;
       auto& outlays = reply.answers.emplace_back(budget_link::Answer{id}).outlays;
       for (const budget::SpendQuery& query : queries) {
-        outlays.push_back({evidence->book.report(query, budget::Periods::at(now.wall)),
-                           evidence->book.recent().rate(query, now.wall)});
+        outlays.push_back({evidence->observed.report(query, budget::Periods::at(now.wall)),
+                           evidence->observed.recent().rate(query, now.wall)});
       }
     }
   }

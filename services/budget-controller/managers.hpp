@@ -11,10 +11,14 @@
 
 namespace crosstalk::controller {
 
+// A peer that was only frozen is asked for its whole state when it wakes.
+constexpr Duration peer_silence_max = 10s;
+
 // What budgets are judged by, once the ledger is read and every partition has caught up.
 struct Evidence {
   const budget::Book& book;
   SteadyTime complete_at;
+  const budget::Book& observed = book;  // For people: without any estimate of unseen spend.
 };
 
 // The connected managers, standbys too. Each is judged by its own terms.

@@ -4,6 +4,22 @@
 #include "daemon/common_settings.hpp"
 
 namespace crosstalk::controller {
+namespace {
+
+Polling read_polling(Config& config, const elastic::Settings& elk) {
+  const bool is_chosen = config.choice("controller.spend_source", {"kafka", "elasticsearch"}) == 1;
+  const bool simulates = !elk.simulation_file.empty();
+  if (is_chosen && !simulates && !elk.names_a_server()) {
+    config.reject("elk.host", "is missing, but controller.spend_source is elasticsearch.");
+  }
+  const Duration period = config.milliseconds("elk.poll_ms", 5s, 100ms, 1min);
+  return {.is_on = is_chosen || simulates,
+          .period = period,
+          .stale_after = config.milliseconds("elk.stale_after_ms", period + 40s, 2 * period, 1h),
+          .lag_max = config.milliseconds("elk.lag_max_ms", 10min, 1ms, 24h)};
+}
+
+}  // namespace
 
 Settings Settings::read(Config& config) {
   const auto count = [&config](std::string_view key, std::size_t fallback) {
@@ -11,12 +27,17 @@ Settings Settings::read(Config& config) {
         config.integer(key, static_cast<std::int64_t>(fallback), 1, 100'000'000));
   };
   const budget::IdCaps caps;
-  return {.region = read_region(config),
-          .login = mysql::Login::read(config),
-          .link_port = budget_link::read_port(config),
-          .id_caps = {count("controller.unknown_creatives_max", caps.unknown_creatives),
-                      count("controller.exchanges_max", caps.exchanges)},
-          .unstored_rows_max = count("controller.unstored_rows_max", 200'000)};
+  const elastic::Settings elk = elastic::Settings::read(config);
+  return {
+      .region = read_region(config),
+      .login = mysql::Login::read(config),
+      .link_port = budget_link::read_port(config),
+      .id_caps = {count("controller.unknown_creatives_max", caps.unknown_creatives),
+                  count("controller.exchanges_max", caps.exchanges)},
+      .unstored_rows_max = count("controller.unstored_rows_max", 200'000),
+      .elk = elk,
+      .history = static_cast<History>(config.choice("elk.history", {"import", "manual", "none"})),
+      .polling = read_polling(config, elk)};
 }
 
 }  // namespace crosstalk::controller

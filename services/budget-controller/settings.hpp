@@ -4,9 +4,21 @@
 #include <string>
 
 #include "budget/book.hpp"
+#include "elastic/settings.hpp"
 #include "mysql/login.hpp"
 
 namespace crosstalk::controller {
+
+// Where the ledger gets the spend from before it began.
+enum class History { import, manual, none };
+
+// For reading spend from Elasticsearch or a simulation file, in place of counting it.
+struct Polling {
+  bool is_on = false;
+  Duration period;
+  Duration stale_after;
+  Duration lag_max;
+};
 
 struct Settings {
   std::string region;
@@ -14,6 +26,9 @@ struct Settings {
   std::uint16_t link_port = 0;
   budget::IdCaps id_caps;
   std::size_t unstored_rows_max = 0;
+  elastic::Settings elk;
+  History history = History::import;
+  Polling polling;
 
   static Settings read(Config& config);
 };

@@ -13,6 +13,11 @@ namespace {
 const std::set<std::string> common_members{"type",     "username", "password", "campaign",
                                            "creative", "bidder",   "async",    "asyncid"};
 
+bool changes_nothing(std::string_view type) {
+  return type.starts_with("Get") || type.starts_with("List") || type == "Ping#" ||
+         type == "Future#" || type == "Dump#";
+}
+
 Call::Answer answer_with(int status, http::Respond respond) {
   return [status, respond = std::move(respond)](const api::Json& reply) {
     respond({.status = status, .body = api::dump(reply) + '\n'});
@@ -25,7 +30,7 @@ void describe(const http::Request& /*request*/, const http::Respond& respond) {
 
 }  // namespace
 
-ApiRoute::ApiRoute(Host& host) : metrics_{host.metrics} {
+ApiRoute::ApiRoute(Host& host, bool only_reads) : metrics_{host.metrics}, only_reads_{only_reads} {
   host.routes.add("/api", {.needs = Clearance::full,
                            .handler = std::bind_front(&ApiRoute::handle, this),
                            .password_in = api::Request::password_in});
@@ -73,6 +78,9 @@ void ApiRoute::dispatch(const CallPtr& call) {
     }
   }
   metrics_.counter("api_commands_total", "API commands received.", {{"type", type}}).Increment();
+  if (only_reads_ && !changes_nothing(type)) {
+    return call->fail("This manager only observes, and changes nothing. See app.observe_only.");
+  }
   try {
     command.handler(call);
   } catch (const api::Failure& failure) {

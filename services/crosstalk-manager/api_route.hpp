@@ -17,7 +17,7 @@ class ApiRoute {
   // Runs on the host's loop. It finishes the call now or later, or throws api::Failure.
   using Handler = std::function<void(const std::shared_ptr<Call>&)>;
 
-  explicit ApiRoute(Host& host);
+  ApiRoute(Host& host, bool only_reads);
 
   // `members` are those that it takes beyond the ones that every command accepts.
   void add(std::string type, std::vector<std::string> members, Handler handler);
@@ -38,6 +38,7 @@ class ApiRoute {
   void dispatch(const std::shared_ptr<Call>& call);
 
   Metrics& metrics_;
+  const bool only_reads_;
   Futures futures_;
   std::map<std::string, Command> commands_;
 };

@@ -34,7 +34,8 @@ Manager::Manager(Host& host, const Settings& settings)
       waits_{host.loop},
       log_stream_{host},
       ledger_routes_{host, settings},
-      api_{host},
+      api_{host, settings.observe_only},
+      observer_{host, settings},
       catalog_{host, settings, std::bind_front(&Manager::on_campaigns, this)} {
   const Parts parts{host.loop, catalog_,  plan_,    orders_, keeper_,
                     budgets_,  steering_, no_bids_, waits_};
@@ -49,6 +50,7 @@ Manager::Manager(Host& host, const Settings& settings)
   add_bidder_commands(api_, parts);
   add_weight_commands(api_, parts);
   add_dump_command(api_, parts, settings);
+  observer_.add_command(api_, parts);
 }
 
 void Manager::on_campaigns(fleet::Campaigns campaigns) {

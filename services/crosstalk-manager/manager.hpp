@@ -7,6 +7,7 @@
 #include "ledger_routes.hpp"
 #include "log_stream.hpp"
 #include "no_bid_feed.hpp"
+#include "observer.hpp"
 #include "steering.hpp"
 #include "waits.hpp"
 
@@ -37,6 +38,7 @@ class Manager : public Service {
   LedgerRoutes ledger_routes_;
   std::optional<CostColumns> cost_columns_;
   ApiRoute api_;
+  Observer observer_;
   SteadyTime informed_by_ = SteadyTime::max();
   Catalog catalog_;
 };

@@ -8,6 +8,7 @@ namespace crosstalk::manager {
 
 Settings Settings::read(Config& config) {
   const std::string name = config.text("rtbName", "crosstalk");
+  const bool observe_only = config.flag("app.observe_only", false);
   return {.site = {.region = read_region(config), .owner = name},
           .database = mysql::Login::read(config),
           .store = protocol::StoreChannels::read(config),
@@ -20,7 +21,9 @@ Settings Settings::read(Config& config) {
           .protected_campaigns = config.list("app.apiAcl"),
           .dump_file = config.text("app.dump_file", "crosstalk-dump.json"),
           .controller_url = budget_link::read_http_address(config),
-          .writes_cost_columns = config.flag("app.write_cost_columns", false)};
+          .writes_cost_columns = config.flag("app.write_cost_columns", false) && !observe_only,
+          .observe_only = observe_only,
+          .elk = elastic::Settings::read(config)};
 }
 
 }  // namespace crosstalk::manager

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "campaign/compile.hpp"
+#include "elastic/settings.hpp"
 #include "kafka/settings.hpp"
 #include "mysql/login.hpp"
 #include "protocol/channel.hpp"
@@ -23,6 +24,8 @@ struct Settings {
   std::string dump_file;
   std::string controller_url;
   bool writes_cost_columns = false;
+  bool observe_only = false;  // Beside another manager, without touching the store or a bidder.
+  elastic::Settings elk;
 
   static Settings read(Config& config);
 };

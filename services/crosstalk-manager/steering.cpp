@@ -38,15 +38,16 @@ Steering::Steering(Host& host, const Settings& settings, fleet::Plan& plan, flee
                   [this](const std::string& json) {
                     if (fleet_) fleet_->on_pool(json);
                   }}},
-      lease_{host, settings, store_.origin(),
-             [this](bool handed_over) {
-               fleet_.reset();
-               if (handed_over) keeper_.reload();
-               step_soon();
-             }},
       tick_{host.loop},
       soon_{host.loop},
       metrics_tick_{host.loop} {
+  if (!settings.observe_only) {
+    lease_.emplace(host, settings, store_.origin(), [this](bool handed_over) {
+      fleet_.reset();
+      if (handed_over) keeper_.reload();
+      step_soon();
+    });
+  }
   tick_.every(tick_period, [this] { step(); });
   metrics_tick_.every(1s, [this] { update_metrics(); });
   step_soon();
@@ -67,18 +68,19 @@ void Steering::step() {
   plan_.advance(now.wall);
   step_due_ = false;
   // A manager that cannot steer lets the lease run out, and the store then stops the bidders.
-  const bool fit = !drained_ && is_informed_() && (keeper_.loaded() || !keeper_.failing());
+  const bool fit =
+      lease_ && !drained_ && is_informed_() && (keeper_.loaded() || !keeper_.failing());
   const bool is_unheard =
       fleet_ && now.steady - std::max(led_since_, store_.last_echo()) > echo_silence_max;
-  if (fit && !is_unheard) lease_.claim(now.steady);
-  if (lease_.is_standby() && now.steady >= reload_at_) {
+  if (fit && !is_unheard) lease_->claim(now.steady);
+  if (is_standby() && now.steady >= reload_at_) {
     reload_at_ = now.steady + standby_reload_period;
     keeper_.reload();
   }
-  const bool leads = fit && keeper_.loaded() && lease_.leads(now.steady);
+  const bool leads = fit && keeper_.loaded() && lease_->leads(now.steady);
   if (leads && !fleet_) {
     log::info("Leading the bidders{}",
-              lease_.has_been_answered() ? "" : " without a lease, as under Java Zerospike");
+              lease_->has_been_answered() ? "" : " without a lease, as under Java Zerospike");
     led_since_ = now.steady;
     fleet_.emplace(fleet::Surroundings{store_, plan_, orders_, memory_}, deadman_key_, now.steady);
   } else if (!leads && fleet_) {
@@ -93,20 +95,21 @@ void Steering::step() {
 void Steering::drain(Task done) {
   if (fleet_) store_.send({.verb = protocol::Verb::stop_bidder, .id = store_.next_id()});
   fleet_.reset();
-  lease_.release();
+  if (lease_) lease_->release();
   drained_ = std::move(done);
 }
 
 std::vector<std::string> Steering::problems() const {
   std::vector<std::string> found;
   if (keeper_.failing()) found.emplace_back("The manager's own table in MySQL cannot be used.");
-  if (lease_.is_standby()) {
+  if (!lease_) return found;
+  if (is_standby()) {
     found.emplace_back("This is a standby: another manager holds the lease.");
   } else if (!fleet_) {
     found.emplace_back("This manager does not hold the store's lease.");
   } else if (read_clocks().steady - store_.last_echo() > echo_silence_max) {
     found.emplace_back(
-        lease_.has_been_answered()
+        lease_->has_been_answered()
             ? "The store is not relaying this manager's messages."
             : "The store is down, or its lease port (store.lease_port) cannot be reached.");
   }

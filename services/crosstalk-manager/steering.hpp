@@ -25,7 +25,7 @@ class Steering {
 
   // Null unless this manager leads. Keep no pointer into it.
   fleet::Fleet* fleet() { return fleet_ ? &*fleet_ : nullptr; }
-  bool is_standby() const { return lease_.is_standby(); }
+  bool is_standby() const { return lease_ && lease_->is_standby(); }
   // After an order has changed.
   void step_soon();
 
@@ -43,7 +43,7 @@ class Steering {
   std::function<bool()> is_informed_;
   MemoryKeeper& keeper_;
   StoreLink store_;
-  LeaseHolder lease_;
+  std::optional<LeaseHolder> lease_;  // An observer has none, and so never leads.
   std::optional<fleet::Fleet> fleet_;
   SteadyTime led_since_;
   SteadyTime reload_at_;

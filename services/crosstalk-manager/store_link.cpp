@@ -19,6 +19,8 @@ zeromq::Socket::OnMessage bodies_to(std::function<void(std::string_view)> receiv
   };
 }
 
+}  // namespace
+
 std::optional<fleet::Status> read_status(const protocol::Operation& operation,
                                          const std::string& json) {
   try {
@@ -32,8 +34,6 @@ std::optional<fleet::Status> read_status(const protocol::Operation& operation,
     return std::nullopt;
   }
 }
-
-}  // namespace
 
 StoreLink::StoreLink(Host& host, const Settings& settings, Listeners listeners)
     : listeners_{std::move(listeners)},
@@ -49,6 +49,7 @@ StoreLink::StoreLink(Host& host, const Settings& settings, Listeners listeners)
                  })},
       context_{host.loop, zmq::socket_type::sub,
                bodies_to([this](std::string_view body) { on_operation(body); })} {
+  if (settings.observe_only) return;
   // A command that waited for the store to come back would be out of date.
   publisher_.raw().set(zmq::sockopt::immediate, true);
   publisher_.connect(settings.store.commands.address.tcp_url());

@@ -13,7 +13,12 @@
 
 namespace crosstalk::manager {
 
-// The manager's side of the store's relay. Callbacks run on the host's loop.
+// From a bidder's status map, which is the operation's payload.
+std::optional<fleet::Status> read_status(const protocol::Operation& operation,
+                                         const std::string& json);
+
+// The manager's side of the store's relay. Callbacks run on the host's loop. An observer's is
+// connected to nothing.
 class StoreLink : public fleet::Wire {
  public:
   struct Listeners {

@@ -5,6 +5,7 @@
 #include <pwd.h>
 #include <unistd.h>
 
+#include "budget_link/client.hpp"
 #include "core/text.hpp"
 #include "daemon/common_settings.hpp"
 #include "daemon/file.hpp"
@@ -135,6 +136,17 @@ Json Context::call(const Json& request) {
   Json reply = ask(request);
   if (reply.at("error") != false) throw Stop{Exit::failed, text_of(reply, "message")};
   return reply;
+}
+
+Json Context::tell_controller(std::string_view target, std::string_view json) {
+  const std::string link = budget_link::read_address(config());
+  Address address = Address::parse(link.substr(link.rfind('/') + 1)).value_or(Address{});
+  address.port = config().port("controller.http_port", "10600");
+  check_config();
+  http_client::Client controller{{.url = address.text(),
+                                  .timeout = timeout(),
+                                  .password = config().text("password", "$PASSWORD")}};
+  return api::parse(body_of(controller.post(target, json), controller.url())).value_or(nullptr);
 }
 
 void Context::print(const Json& json, std::string_view for_people) const {

@@ -44,11 +44,14 @@ class Context {
   std::string post(std::string_view target, std::string_view json);
   std::string header_of_last_reply(const std::string& name) { return manager().header(name); }
 
+  // The reply to a POST to budget-controller. Stops unless the status is 200.
+  Json tell_controller(std::string_view target, std::string_view json);
+
   // Prints `json` under --json, else `for_people`, whose users' text is already printable().
   void print(const Json& json, std::string_view for_people) const;
 
   Duration timeout() const;
-  void shorten_default_timeout(Duration timeout) { default_timeout_ = timeout; }
+  void set_default_timeout(Duration timeout) { default_timeout_ = timeout; }
 
  private:
   http_client::Client& manager();

@@ -209,7 +209,7 @@ std::vector<Finding> examine(Context& context) {
 }
 
 Exit doctor(Context& context) {
-  context.shorten_default_timeout(5s);
+  context.set_default_timeout(5s);
   context.timeout();                                         // A mistake in it is no finding.
   log::start("crosstalkctl", {.level = log::Level::error});  // Kafka's warnings are findings here.
   const std::vector<Finding> findings = examine(context);

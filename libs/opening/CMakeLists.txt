@@ -1,0 +1,1 @@
+crosstalk_library(opening PUBLIC crosstalk::csv crosstalk::elastic PRIVATE fmt::fmt)

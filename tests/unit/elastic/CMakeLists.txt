@@ -1,0 +1,1 @@
+crosstalk_test(elastic crosstalk::differences crosstalk::opening)
