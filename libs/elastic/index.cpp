@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "elastic/reply.hpp"
-
 namespace crosstalk::elastic {
 namespace {
 
@@ -41,13 +39,13 @@ Index::Index(Settings settings)
 
 Sums Index::wins(WallTime from, WallTime until) {
   if (from >= until) return {};
-  return sum({wins_server_, settings_.wins_index}, settings_.daily_query, from, until);
+  return sum({wins_server_, settings_.wins_index, of_wins_}, settings_.daily_query, from, until);
 }
 
 Sums Index::earlier_days(WallTime midnight) {
   if (settings_.roll_up_index.empty()) return wins({}, midnight);
   const auto before = [this](WallTime time) {
-    return sum({roll_up_server_, settings_.roll_up_index}, settings_.total_query, {}, time);
+    return sum({roll_up_server_, settings_.roll_up_index, of_roll_ups_}, settings_.total_query, {}, time);
   };
   // Each is a floor. Old wins may have been deleted, roll-ups may have stopped, and just after
   // midnight they lack yesterday's last minutes.
@@ -78,7 +76,7 @@ Reading Index::read(WallTime now) {
 
 Sums Index::sum(const Search& where, const std::string& query, WallTime from, WallTime until) {
   return naming(where.server, where.index, [&] {
-    Pages pages;
+    Pages pages{where.precedent};
     std::optional<std::string> next = fill(query, {from, until, settings_.price_max});
     for (int page = 0; next; ++page) {
       if (page == pages_max) throw Unknown{fmt::format("there are over {} pages", pages_max)};

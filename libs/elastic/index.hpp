@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
+#include "elastic/reply.hpp"
 #include "elastic/settings.hpp"
-#include "elastic/sums.hpp"
 
 namespace crosstalk::elastic {
 
@@ -29,12 +29,15 @@ class Index {
   struct Search {
     http_client::Client& server;
     const std::string& index;
+    Precedent& precedent;
   };
-  Sums sum(const Search& search, const std::string& query, WallTime from, WallTime until);
+  Sums sum(const Search& where, const std::string& query, WallTime from, WallTime until);
 
   Settings settings_;
   http_client::Client wins_server_;
   http_client::Client roll_up_server_;
+  Precedent of_wins_;
+  Precedent of_roll_ups_;
   Sums earlier_days_;
   WallTime earlier_days_read_at_;
 };

@@ -97,7 +97,7 @@ class Pages::Reader {
       return;
     }
     const Money highest = cpm_in(priced.at("cpm").at("max"));
-    pages_.highest_price_ = std::max(pages_.highest_price_, std::optional{highest});
+    pages_.precedent_.highest_price = std::max(pages_.precedent_.highest_price, std::optional{highest});
     sum += cpm_in(priced.at("cpm").at("sum")) + times(highest, unpriced);
   }
 
@@ -159,15 +159,16 @@ std::optional<std::string> Pages::add(std::string_view query, std::string_view r
   });
 }
 
-Sums Pages::sums() const {
+Sums Pages::sums() {
   // A field that the index lacks is no error to the server.
-  if (saw_nameless_ && sums_.empty()) {
+  precedent_.has_campaigns |= !sums_.empty();
+  if (saw_nameless_ && !precedent_.has_campaigns) {
     throw Unknown{"no record has a campaign in the field that the query names"};
   }
   Sums all = sums_;
   for (const auto& [key, count] : unpriced_) {
-    if (!highest_price_) throw Unknown{"no record has a price in the field that the query names"};
-    all[key.first][key.second] += Reader::times(*highest_price_, count);
+    if (!precedent_.highest_price) throw Unknown{"no record has a price in the field that the query names"};
+    all[key.first][key.second] += Reader::times(*precedent_.highest_price, count);
   }
   return all;
 }

@@ -8,6 +8,7 @@
 
 #include "elastic/index.hpp"
 #include "entries/entry.hpp"
+#include "loop/loop.hpp"
 #include "mysql/connection.hpp"
 #include "opening/plan.hpp"
 #include "settings.hpp"

@@ -31,8 +31,8 @@ std::string roll_ups(const std::string& sum, int left_out = 0) {
          R"(},"adtypeagg":{"buckets":[]}}]}})";
 }
 
-Sums sums_in(const std::string& reply) {
-  Pages pages;
+Sums sums_in(const std::string& reply, Precedent precedent = {}) {
+  Pages pages{precedent};
   pages.add(R"({"aggs":{"spend":{"composite":{}}}})", reply);
   return pages.sums();
 }
@@ -68,6 +68,13 @@ TEST(Replies, AWinWithoutAPriceCostsItsCreativesHighest) {
       "key":{"campaign":"7","adtype":"banner","creative":"1"},
       "priced":{"doc_count":2,"cpm":{"sum":5.0,"max":3.0}}}]}})";
   EXPECT_EQ(sums_in(reply_with(page)), spent("0.008"));
+}
+
+TEST(Replies, WithoutAnyPriceAreUnknownUnlessTheIndexHasShownOne) {
+  const std::string reply = reply_with(R"({"spend":{"buckets":[{"doc_count":2,
+      "key":{"campaign":"7","adtype":"banner","creative":"1"},"priced":{"doc_count":0}}]}})");
+  EXPECT_THROW(sums_in(reply), Unknown);
+  EXPECT_EQ(sums_in(reply, {true, money("0.004")}), spent("0.008"));
 }
 
 TEST(Queries, ARangeEndsJustBeforeTheNextBegins) {
