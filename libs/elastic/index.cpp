@@ -45,7 +45,8 @@ Sums Index::wins(WallTime from, WallTime until) {
 Sums Index::earlier_days(WallTime midnight) {
   if (settings_.roll_up_index.empty()) return wins({}, midnight);
   const auto before = [this](WallTime time) {
-    return sum({roll_up_server_, settings_.roll_up_index, of_roll_ups_}, settings_.total_query, {}, time);
+    return sum({roll_up_server_, settings_.roll_up_index, of_roll_ups_}, settings_.total_query, {},
+               time);
   };
   // Each is a floor. Old wins may have been deleted, roll-ups may have stopped, and just after
   // midnight they lack yesterday's last minutes.

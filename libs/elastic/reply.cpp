@@ -97,7 +97,8 @@ class Pages::Reader {
       return;
     }
     const Money highest = cpm_in(priced.at("cpm").at("max"));
-    pages_.precedent_.highest_price = std::max(pages_.precedent_.highest_price, std::optional{highest});
+    pages_.precedent_.highest_price =
+        std::max(pages_.precedent_.highest_price, std::optional{highest});
     sum += cpm_in(priced.at("cpm").at("sum")) + times(highest, unpriced);
   }
 
@@ -167,7 +168,8 @@ Sums Pages::sums() {
   }
   Sums all = sums_;
   for (const auto& [key, count] : unpriced_) {
-    if (!precedent_.highest_price) throw Unknown{"no record has a price in the field that the query names"};
+    if (!precedent_.highest_price)
+      throw Unknown{"no record has a price in the field that the query names"};
     all[key.first][key.second] += Reader::times(*precedent_.highest_price, count);
   }
   return all;

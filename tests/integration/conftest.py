@@ -1,6 +1,8 @@
 """One MariaDB and one Kafka for the session; a database, topics and ports for each test."""
 
 import secrets
+import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -33,14 +35,14 @@ def kafka_server(tmp_path_factory, server_ports):
 
 
 @pytest.fixture(scope="session")
-def search_server(tmp_path_factory, server_ports):
+def search_server(server_ports):
     if not opensearch.HOME.exists():
         pytest.skip("OpenSearch is absent: tools/setup --opensearch needs micromamba on the PATH")
-    folder = tmp_path_factory.mktemp("opensearch")
-    server = opensearch.OpenSearch(folder, server_ports.take(), server_ports.take())
-    server.start()
-    yield server
-    server.kill()
+    with tempfile.TemporaryDirectory(prefix="crosstalk-opensearch-") as folder:
+        server = opensearch.OpenSearch(Path(folder), server_ports.take(), server_ports.take())
+        server.start()
+        yield server
+        server.kill()
 
 
 @pytest.fixture

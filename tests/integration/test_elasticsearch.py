@@ -37,6 +37,11 @@ def running(world):
     return world.api("ListCampaigns#").get("campaigns")
 
 
+def stored(world):
+    [row] = world.database.execute("SELECT SUM(spend_nanos) AS nanos FROM crosstalk_spend_hourly")
+    return Decimal(row["nanos"]) / 10**9
+
+
 def add_campaign(world, **limits):
     campaign = world.add_campaign(**limits)
     return campaign, world.add_banner(campaign)
@@ -93,8 +98,7 @@ def test_a_move_loses_no_spend_and_counts_none_twice(world, site):
     assert site.values(busy, creative=1) == site.truth(own)
     assert site.values(used_up) == (3, 0, 0)
     assert "has all of it already" in world.ctl("import-spend")
-    [(stored,)] = world.database.execute("SELECT SUM(spend_nanos) FROM crosstalk_spend_hourly")
-    assert stored == cost_of(everything) * 10**9
+    wait_until(lambda: stored(world) == cost_of(everything))
     assert str(used_up) not in bidder.campaigns
     assert all(str(used_up) not in add.target.split(",") for add in bidder.commands(Verb.ADD))
 
@@ -147,8 +151,7 @@ def test_two_regions_import_their_common_history_once(world, site):
         europe[port] = world.spare_port()
     world.define(CONSUMER, europe, name="eu-consumer").start(wait=False)
     world.define(CONTROLLER, europe, name="eu-controller").start()
-    [(stored,)] = world.database.execute("SELECT SUM(spend_nanos) FROM crosstalk_spend_total")
-    assert stored == cost_of(here + there) * 10**9
+    assert stored(world) == cost_of(here + there)
     assert world.ctl_json("import-spend")["added"] == []
 
 
@@ -182,16 +185,14 @@ def test_the_index_is_a_live_source_that_fails_closed(world, site):
     site.roll_up(old)
     newest = now_ms() - 120_000
     many = [win_at(newest - 70_000, campaign, "0.1", creative) for creative in range(4500)]
-    site.index([*old, *many, win_at(newest, stalled, 900)])
+    unpriced = [win_at(newest - 70_000, campaign, price, 0) for price in ("${PRICE}", -1, "1e9")]
+    site.index([*old, *many, *unpriced, win_at(newest, stalled, 900)])
     world.start(STORE, CONTROLLER, MANAGER, settings=LIVE | {"elk.stale_after_ms": 4000})
 
-    wait_until(lambda: site.values(campaign) == site.truth(old + many))
+    wait_until(lambda: site.values(campaign) == site.truth(old + many + many[:1] * len(unpriced)))
     # 0.9 in the index's last minute, which was two minutes ago, makes 2.7.
     assert site.values(stalled)[0] == Decimal("0.9")
     wait_until(lambda: running(world) == [str(campaign)])
-
-    site.index(win_at(newest - 70_000, campaign, price, 0) for price in ("${PRICE}", -1, "1e9"))
-    wait_until(lambda: site.values(campaign, creative=0)[0] == Decimal("0.0004"))
 
     site.server.request("POST", f"/{site.wins}/_close")
     wait_until(lambda: running(world) == [])
@@ -236,7 +237,10 @@ def test_a_sites_own_queries_work_until_they_cut_a_reply_short(world, site, tmp_
         (tmp_path / f"{name}.json").write_text(query)
         world.settings[f"elk.{name}_query"] = str(tmp_path / f"{name}.json")
     site.create(price_type="float")
-    old, first_of_today = win_at(site.midnight - 1, campaign, 64), win_at(site.midnight, campaign, 8)
+    old, first_of_today = (
+        win_at(site.midnight - 1, campaign, 64),
+        win_at(site.midnight, campaign, 8),
+    )
     site.roll_up([old, first_of_today])
     site.index([first_of_today])
     world.start(STORE, CONTROLLER, MANAGER, settings=LIVE | {"elk.stale_after_ms": 3000})

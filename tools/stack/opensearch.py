@@ -2,6 +2,8 @@
 
 import http.client
 import json
+import os
+import shutil
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -22,8 +24,6 @@ JAVA = [
     "-Djava.security.manager=allow",
     "-Dlog4j2.disable.jmx=true",
     "-Dopensearch.distribution.type=tar",
-    f"-Dopensearch.path.home={HOME}",
-    f"--class-path={HOME}/lib/*",
 ]
 
 SETTINGS = """\
@@ -31,8 +31,6 @@ discovery.type: single-node
 network.host: {host}
 http.port: {port}
 transport.port: {transport_port}
-path.data: {folder}/data
-path.logs: {folder}/logs
 cluster.routing.allocation.disk.threshold_enabled: false
 indices.breaker.total.use_real_memory: false
 """
@@ -44,34 +42,40 @@ rootLogger.level = warn
 rootLogger.appenderRef.console.ref = console
 """
 
+# OpenSearch does not run as root. A change of user clears the signal, so it is set again.
+AS_NOBODY = ["setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups", "--pdeathsig=KILL"]
+
 
 class OpenSearch(Process):
+    """For root, `folder` must be a place that the user nobody can reach."""
+
     def __init__(self, folder: Path, port: int, transport_port: int) -> None:
         super().__init__("opensearch", folder)
         self.port = port
         self._transport_port = transport_port
 
-    def start(self, *, wait: bool = True) -> None:
-        if not self.running:
-            config = private_folder(self.folder / "config")
-            (config / "log4j2.properties").write_text(LOGGING)
-            (config / "opensearch.yml").write_text(
-                SETTINGS.format(
-                    host=HOST,
-                    port=self.port,
-                    transport_port=self._transport_port,
-                    folder=self.folder,
-                )
-            )
-            command = [
-                *JAVA,
-                f"-Dopensearch.path.conf={config}",
-                f"-Djava.io.tmpdir={private_folder(self.folder / 'tmp')}",
-                "org.opensearch.bootstrap.OpenSearch",
-            ]
-            self.spawn(command, [self.port, self._transport_port])
-        if wait:
-            self.wait_for(self._is_ready)
+    def start(self) -> None:
+        # A copy, since the server writes in its home, and another user cannot read our cache.
+        home = shutil.copytree(HOME, self.folder / "home")
+        (home / "plugins").mkdir(exist_ok=True)
+        (home / "config/log4j2.properties").write_text(LOGGING)
+        (home / "config/opensearch.yml").write_text(
+            SETTINGS.format(host=HOST, port=self.port, transport_port=self._transport_port)
+        )
+        command = [
+            *JAVA,
+            f"-Dopensearch.path.home={home}",
+            f"-Dopensearch.path.conf={home}/config",
+            f"-Djava.io.tmpdir={private_folder(home / 'tmp')}",
+            f"--class-path={home}/lib/*",
+            "org.opensearch.bootstrap.OpenSearch",
+        ]
+        if os.geteuid() == 0:
+            for path in (self.folder, *self.folder.rglob("*")):
+                shutil.chown(path, "nobody")
+            command = [*AS_NOBODY, *command]
+        self.spawn(command, [self.port, self._transport_port])
+        self.wait_for(self._is_ready)
 
     def request(self, method: str, path: str, body: object = None) -> Any:
         """A body that is not text is sent as JSON."""
