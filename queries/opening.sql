@@ -10,7 +10,8 @@ SELECT 1 FROM crosstalk_entries WHERE reference = ? AND booked_at < ?;
 SELECT COUNT(*) FROM crosstalk_entries WHERE kind = 'opening_balance';
 
 -- name: counted_since
-SELECT MAX(counted_since_ms) FROM crosstalk_positions WHERE region = ? AND last_record <> 0;
+SELECT MAX(counted_since_ms) FROM crosstalk_positions
+WHERE region = ? AND event = 'win' AND last_record <> 0;
 
 -- name: counted
 SELECT campaign, creative, ad_type, SUM(spend_nanos - adjusted_nanos) FROM crosstalk_spend_hourly
