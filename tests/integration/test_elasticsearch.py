@@ -99,8 +99,9 @@ def test_a_move_loses_no_spend_and_counts_none_twice(world, site):
     assert site.values(used_up) == (3, 0, 0)
     assert "has all of it already" in world.ctl("import-spend")
     wait_until(lambda: stored(world) == cost_of(everything))
-    assert str(used_up) not in bidder.campaigns
-    assert all(str(used_up) not in add.target.split(",") for add in bidder.commands(Verb.ADD))
+    # Campaigns are loaded at a price of zero, and bid only once they are given another.
+    assert {each.name for each in bidder.commands(Verb.SET_PRICE) if each.price} == {str(busy)}
+    assert not any(price for _, price in bidder.prices().get(str(used_up), []))
 
 
 def test_an_empty_ledger_waits_for_the_index_and_takes_late_wins(world, site):
