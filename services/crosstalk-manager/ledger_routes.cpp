@@ -32,6 +32,12 @@ LedgerRoutes::LedgerRoutes(Host& host, const Settings& settings)
   mallopt(M_MMAP_THRESHOLD, returned_block_size_min);
   host.routes.add("/report",
                   {.handler = std::bind_front(&LedgerRoutes::run, this, &LedgerRoutes::report)});
+  if (settings.observe_only) {
+    host.routes.add("/entries", {.handler = [](const auto& /*request*/, const auto& respond) {
+                      respond(failure(409, "This manager only observes, and books nothing"));
+                    }});
+    return;
+  }
   host.routes.add("/entries",
                   {.handler = std::bind_front(&LedgerRoutes::run, this, &LedgerRoutes::enter)});
 }

@@ -314,6 +314,7 @@ def test_an_observer_reports_differences_and_touches_nothing(world, site):
 
     for command in ("StopBidder#", "Delete#", "SetBudget#", "Refresh#"):
         assert "only observes" in world.api(command, campaign=same)["message"]
+    assert "only observes" in world[MANAGER].request("/entries", "{}").text
     listed = [world.api("GetCampaign#", campaign=each)["node"] for each in (same, repriced)]
     listed[1]["creatives"][0]["price"] = 9.25
     listed = json.loads(json.dumps(listed, default=float))

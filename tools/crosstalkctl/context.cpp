@@ -139,13 +139,10 @@ Json Context::call(const Json& request) {
 }
 
 Json Context::tell_controller(std::string_view target, std::string_view json) {
-  const std::string link = budget_link::read_address(config());
-  Address address = Address::parse(link.substr(link.rfind('/') + 1)).value_or(Address{});
-  address.port = config().port("controller.http_port", "10600");
+  const std::string url = budget_link::read_http_address(config());
   check_config();
-  http_client::Client controller{{.url = address.text(),
-                                  .timeout = timeout(),
-                                  .password = config().text("password", "$PASSWORD")}};
+  http_client::Client controller{
+      {.url = url, .timeout = timeout(), .password = config().text("password", "$PASSWORD")}};
   return api::parse(body_of(controller.post(target, json), controller.url())).value_or(nullptr);
 }
 

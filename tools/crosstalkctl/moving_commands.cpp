@@ -3,7 +3,6 @@
 
 #include "commands.hpp"
 #include "context.hpp"
-#include "daemon/file.hpp"
 #include "opening/statement.hpp"
 #include "terminal.hpp"
 
@@ -57,7 +56,7 @@ Exit import_spend(Context& context) {
   context.set_default_timeout(10min);
   std::vector<Json> parts(1, Json::object());
   if (context.has("FILE"))
-    parts = parts_of(opening::read_statement(read_file(context.text("FILE"))));
+    parts = parts_of(opening::read_statement(read_input(context.text("FILE"))));
 
   Json added = Json::array();
   TextTable table{{"CAMPAIGN", "TOTAL", "TODAY", "THIS HOUR"}};
