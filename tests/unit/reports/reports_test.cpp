@@ -56,7 +56,7 @@ TEST(Queries, NameTheirMistake) {
 
 TEST(Plans, ReadEachHourThatIsAskedForOnceAndNoOther) {
   std::mt19937 chance{1};
-  const auto below = [&chance](int end) { return static_cast<int>(chance() % end); };
+  const auto below = [&chance](std::size_t end) { return static_cast<int>(chance() % end); };
   const std::array zones{"UTC", "America/New_York", "Pacific/Auckland", "America/Havana", "-12",
                          "14"};
   for (int round = 0; round < 300; ++round) {
