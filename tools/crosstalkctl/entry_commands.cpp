@@ -27,7 +27,7 @@ bool book(Context& context, const std::string& entry) {
 
 // A day stands for its first hour. Anything longer is a time, which the manager checks.
 std::string hour_in(const Context& context) try {
-  const std::string text{trim(context.text("--at"))};
+  std::string text{trim(context.text("--at"))};
   const WallTime now = read_clocks().wall;
   if (equal_ignoring_case(text, "now")) return reports::Zone{}.text_of(now);
   if (text.find(':') != std::string::npos) return text;
