@@ -55,7 +55,7 @@ http::Response failure(int status, const std::string& message) {
 }  // namespace
 
 template <typename Result>
-Result Opener::await(std::function<void(std::function<void(Result)>)> begin) {
+Result Opener::await(const std::function<void(std::function<void(Result)>)>& begin) {
   const auto promise = std::make_shared<std::promise<Result>>();
   std::future<Result> result = promise->get_future();
   loop_.post([begin, promise] { begin([promise](Result value) { promise->set_value(value); }); });

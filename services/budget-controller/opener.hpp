@@ -35,7 +35,7 @@ class Opener {
 
   // On the worker: has the loop run `begin`, and waits for the result that it gives.
   template <typename Result>
-  Result await(std::function<void(std::function<void(Result)>)> begin);
+  Result await(const std::function<void(std::function<void(Result)>)>& begin);
   void catch_up();
 
   Loop& loop_;
