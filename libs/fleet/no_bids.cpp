@@ -71,7 +71,7 @@ void NoBids::forget_old(WallTime now) {
 std::vector<NoBid> NoBids::of(const std::string& campaign) const {
   const auto found = by_campaign_.find(campaign);
   std::vector<NoBid> reasons = found == by_campaign_.end() ? std::vector<NoBid>{} : found->second;
-  std::ranges::stable_sort(reasons, std::greater{}, &NoBid::count);
+  std::ranges::sort(reasons, std::greater{}, &NoBid::count);
   return reasons;
 }
 

@@ -10,6 +10,7 @@
 #include <boost/beast/http/read.hpp>
 #include <boost/beast/http/string_body.hpp>
 #include <optional>
+#include <tuple>
 
 #include "log/log.hpp"
 
@@ -35,7 +36,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   Connection(tcp::socket socket, std::shared_ptr<const Handler> handler)
       : socket_{std::move(socket)}, handler_{std::move(handler)} {
     error_code gone;
-    socket_.set_option(tcp::no_delay{true}, gone);
+    std::ignore = socket_.set_option(tcp::no_delay{true}, gone);
     peer_ = socket_.remote_endpoint(gone).address().to_string();
   }
 
@@ -99,7 +100,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
         "Connection: {}\r\n",
         response.status, text_of(beast::http::obsolete_reason(status)), response.content_type,
         keep_alive && !response.stream ? "keep-alive" : "close");
-    for (const auto& [name, value] : response.headers) text += name + ": " + value + "\r\n";
+    for (const auto& [name, value] : response.headers)
+      text += fmt::format("{}: {}\r\n", name, value);
     if (!response.stream) text += fmt::format("Content-Length: {}\r\n", response.body.size());
     text += "\r\n";
     if (!parser_ || parser_->get().method() != beast::http::verb::head) text += response.body;
@@ -141,7 +143,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   // Closing with input unread would reset the connection, and the client could lose our answer.
   void finish() {
     error_code gone;
-    socket_.shutdown(tcp::socket::shutdown_send, gone);
+    std::ignore = socket_.shutdown(tcp::socket::shutdown_send, gone);
     close_after(closing_patience);
     discard_input();
   }
@@ -162,7 +164,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   void close() {
     error_code gone;
-    socket_.close(gone);
+    std::ignore = socket_.close(gone);
   }
 
   tcp::socket socket_;

@@ -63,9 +63,11 @@ void explain_campaign(const Parts& parts, const Campaign& campaign, Call& call) 
 }
 
 void list_reasons(const Parts& parts, const CallPtr& call) {
-  fleet::Campaigns campaigns = parts.campaigns();
-  std::ranges::stable_partition(campaigns,
-                                [&](const auto& each) { return parts.is_active(each->id); });
+  fleet::Campaigns campaigns;
+  for (const bool active : {true, false}) {
+    std::ranges::copy_if(parts.campaigns(), std::back_inserter(campaigns),
+                         [&](const auto& each) { return parts.is_active(each->id) == active; });
+  }
   parts.succeed_with_list(call, "reasons", campaigns.size(), [parts, campaigns](std::size_t index) {
     return api::Json(campaigns[index]->id + ": " +
                      obstacles_to(parts.situation(*campaigns[index])).text());

@@ -120,7 +120,8 @@ TEST(Prices, WithoutABidFallBackOnTheDearestCreativeOfThatId) {
 TEST(PixelsAndClicks, CountOnceForEachRequestAndCostNothing) {
   for (const Event event : {Event::pixel, Event::click}) {
     Topic topic{.event = event};
-    for (const char* request : {"r1", "r2", "r1", "{bid_id}", "{bid_id}", "undefined", "undefined"}) {
+    for (const char* request :
+         {"r1", "r2", "r1", "{bid_id}", "{bid_id}", "undefined", "undefined"}) {
       topic.append(fmt::format(R"({{"ad_id":"1","price":2.5,"cost":3,"bid_id":"{}"}})", request));
     }
     topic.append(win());
