@@ -54,6 +54,9 @@ class Bidder {
   bool is_serving() const;
   // Whether it is alive and has long ignored a pause, so that only the deadman key can stop it.
   bool is_runaway() const { return runaway_; }
+  bool has_failed_to_load(const std::string& campaign) const {
+    return loader_.has_failed(campaign);
+  }
   bool is_reloading() const { return loader_.is_busy(); }
   // Empty until it has said.
   std::optional<bool> running() const { return running_; }

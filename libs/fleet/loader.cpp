@@ -59,6 +59,11 @@ void Loader::withdraw() {
   if (!commanded_) drop_load();
 }
 
+bool Loader::has_failed(const std::string& campaign) const {
+  const WantedPtr version = parts_.plan.wanted(campaign);
+  return version && retries_.has_failed(retry_key(*version));
+}
+
 std::vector<WantedPtr> Loader::choose_adds(SteadyTime now) const {
   std::vector<WantedPtr> chosen;
   WantedPtr first;

@@ -38,6 +38,8 @@ class Loader {
   // Gives up a load whose command has not been sent.
   void withdraw();
 
+  // Whether the last add of the campaign, as it is wanted now, has failed.
+  bool has_failed(const std::string& campaign) const;
   bool is_busy() const { return commanded_ || load_; }
   bool awaits_bidder() const { return commanded_; }
 

@@ -79,7 +79,7 @@ struct Reader::State {
       events.push_back({message.partition, message.offset, true});
     } else if (message.err == RD_KAFKA_RESP_ERR__FATAL) {
       throw std::runtime_error{fmt::format("Kafka: {}", rd_kafka_message_errstr(&message))};
-    } else {
+    } else if (message.err != RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) {  // Found once it exists.
       fault.failed(rd_kafka_message_errstr(&message));
     }
   }

@@ -50,13 +50,13 @@ void explain_campaign(const Parts& parts, const Campaign& campaign, Call& call) 
   call.reply["reason"] =
       only.empty() ? api::Json(obstacles_to(situation).text()) : creatives[0]["reason"];
   const auto lacks_it = [&](const auto& bidder) {
-    return bidder.second.holdings().backlog().adds.contains(campaign.id);
+    return bidder.second.has_failed_to_load(campaign.id);
   };
   if (const auto lacking = std::ranges::count_if(parts.bidders(), lacks_it);
       lacking > 0 && !call.reply.contains("message")) {
-    call.reply["message"] = fmt::format(
-        "{} of {} bidders have yet to load it as it is now. If that lasts, see their logs", lacking,
-        parts.bidders().size());
+    call.reply["message"] =
+        fmt::format("{} of {} bidders have failed to load it; their logs say why", lacking,
+                    parts.bidders().size());
   }
   call.reply["creatives"] = std::move(creatives);
   call.reply["nobids"] = std::move(no_bids);

@@ -266,6 +266,18 @@ TEST_F(OneBidder, WeightsThatEndedWhileTheManagerWasAwayAreCleared) {
   EXPECT_EQ(bidder.campaigns["1"].weights, "");
 }
 
+TEST_F(OneBidder, AnAddThatFailsIsKnownAndTriedLessAndLessOften) {
+  bidder.refuses_adds = true;
+  world.put(shoes);
+  world.advance(60s);
+  EXPECT_TRUE(world.view_of(bidder).has_failed_to_load("1"));
+  EXPECT_EQ(bidder.count(Verb::add_campaign), 6);
+  bidder.refuses_adds = false;
+  world.advance(60s);
+  EXPECT_TRUE(bidder.bids_on("1"));
+  EXPECT_FALSE(world.view_of(bidder).has_failed_to_load("1"));
+}
+
 TEST_F(OneBidder, WithoutTheDatabaseItStillPausesAndStillLoadsARestartedBidder) {
   run(shoes);
   run(runnable("2", {banner("7", "1")}));

@@ -231,7 +231,7 @@ void World::add(FakeBidder& bidder, const Command& command) {
   for (const json& campaign :
        json::parse(bidder.keys.try_emplace("users-database", "[]").first->second)) {
     const std::string id = campaign["adId"];
-    if (std::ranges::count(ids, id) == 0) continue;
+    if (bidder.refuses_adds || std::ranges::count(ids, id) == 0) continue;
     found[id].name = campaign["name"];
     for (const json& creative : campaign["creatives"]) {
       found[id].creatives.push_back(

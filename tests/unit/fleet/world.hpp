@@ -35,6 +35,7 @@ struct FakeBidder {
   std::string origin;
   bool alive = true;
   bool obeys = true;
+  bool refuses_adds = false;
   bool stopped = false;
   Duration command_delay = 1ms;
   int reloads_under_way = 0;
@@ -67,6 +68,7 @@ class World : Wire {
 
   // `check` runs at every step.
   void advance(Duration time, const std::function<void()>& check = {});
+  const Bidder& view_of(const FakeBidder& bidder) { return fleet_->bidders().at(bidder.name); }
   std::string reason(const std::string& campaign) const;
   WallTime wall() const { return from_epoch_ms(1'800'000'000'000) + now_.time_since_epoch(); }
 
