@@ -73,7 +73,7 @@ void get_overview(const Parts& parts, const CallPtr& call) {
   std::vector<budget::SpendQuery> queries;
   queries.reserve(campaigns.size());
   for (const auto& campaign : campaigns) queries.push_back({.campaign = campaign->id});
-  parts.budgets.ask(std::move(queries), [parts, call, campaigns](const auto& outlays) {
+  parts.budgets.ask(queries, [parts, call, campaigns](const auto& outlays) {
     if (!outlays) call->reply["message"] = no_answer;
     parts.succeed_with_list(
         call, "campaigns", campaigns.size(), [parts, campaigns, outlays](std::size_t index) {

@@ -130,8 +130,8 @@ TEST(Csv, TextStaysText) {
 TEST(Invoices, GiveTheSameLineHoweverTheyAreSaved) {
   for (const char* file :
        {"date,campaign,amount\n2026-03-14,7,1234.5",
-        "March\n\nDay;Campaign ID;Campaign;Cost (EUR)\r\n14.03.2026;7,0;x;1.234,50 "
-        "€\r\nTotal;;;1.234,50",
+        ("March\n\nDay;Campaign ID;Campaign;Cost (EUR)\r\n14.03.2026;7,0;x;1.234,50 "
+         "€\r\nTotal;;;1.234,50"),
         "Spend\tDate\tCampaign\n$1,234.50\t3/14/26 12:00 AM\t'7\n\tThank you",
         "date,campaign,amount\n\"Saturday, March 14th, 2026\",007,1234.5\n,,1234.5",
         "date,campaign,amount\n14-Mar-26,7,1234.5\n2026-03-14,Subtotal,1234.5",
