@@ -58,10 +58,6 @@ std::optional<double> parse_finite(std::string_view text) {
 
 bool names_a_list(std::string_view text) { return text.starts_with('$') || text.starts_with('@'); }
 
-std::string lower_case(std::string_view text) {
-  return absl::AsciiStrToLower({text.data(), text.size()});
-}
-
 std::string upper_case(std::string_view text) {
   return absl::AsciiStrToUpper({text.data(), text.size()});
 }

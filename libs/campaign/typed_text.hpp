@@ -29,7 +29,6 @@ std::optional<double> parse_finite(std::string_view text);
 // `$name` or `@name`: a list that the bidder has loaded.
 bool names_a_list(std::string_view text);
 
-std::string lower_case(std::string_view text);
 std::string upper_case(std::string_view text);
 
 // In quotes and cut short, for a message.

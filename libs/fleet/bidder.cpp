@@ -39,7 +39,6 @@ Bidder::Bidder(const std::string& name, const Surroundings& surroundings, Campai
 void Bidder::on_status(const Status& status, SteadyTime now) {
   last_heard_ = now;
   status_json_ = status.json;
-  has_reported_ = true;
   if (ignoring_since_ && now - *ignoring_since_ > runaway_patience) runaway_ = true;
   // A status map can be older than an answer, so a difference is only a reason to ask.
   if (loader_.awaits_bidder()) return;
@@ -115,7 +114,7 @@ void Bidder::ask_for_listing(SteadyTime now) {
 // Campaigns that name a list wait for it, but not for one that the bidder has failed to load.
 bool Bidder::lacks_lists() const {
   // Until its status map comes, an empty bidder may be a new process under an old one's receipts.
-  if (!has_reported_ && holdings_.empty() && !orders_.lists().empty()) return true;
+  if (status_json_.empty() && holdings_.empty() && !orders_.lists().empty()) return true;
   return std::ranges::any_of(orders_.lists(), [this](const auto& list) {
     return memory_.get(bidder_section(name_), list_key(list.first)) != list.second &&
            !list_retries_.has_failed(list.second);

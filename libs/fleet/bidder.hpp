@@ -89,7 +89,6 @@ class Bidder {
   std::string status_json_;
 
   bool listed_ = false;  // Whether `holdings_` has the same campaigns as the bidder.
-  bool has_reported_ = false;
   bool listing_ = false;
   bool loading_list_ = false;
   bool starting_ = false;

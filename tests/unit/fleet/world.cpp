@@ -259,7 +259,8 @@ void World::answer(FakeBidder& bidder, Response response) {
 }
 
 void World::report(FakeBidder& bidder) {
-  Status status{.name = bidder.name, .origin = bidder.origin, .stopped = bidder.stopped};
+  Status status{
+      .name = bidder.name, .origin = bidder.origin, .stopped = bidder.stopped, .json = "{}"};
   for (const auto& [id, campaign] : bidder.campaigns) status.campaigns.push_back(id);
   if (!lost()) fleet_->on_status(status, now_);
   later(bidder, 15s, [this, &bidder] { report(bidder); });
