@@ -1,4 +1,7 @@
-"""Runs clang-tidy on a finished build's sources, skipping those already found clean.
+"""Usage: tidy.py BUILD [FOLDER...]
+
+Runs clang-tidy on a finished build's sources, or on those in the folders, skipping those already
+found clean.
 
 A clean result is remembered under a hash of all that decides it: the source, the project headers
 that it includes, its flags, .clang-tidy and the version of clang-tidy.
@@ -36,7 +39,7 @@ def fingerprint(settings: bytes, command: str, inputs: list[Path]) -> str:
     return digest.hexdigest()
 
 
-def unchecked_sources(build: Path) -> dict[Path, Path]:
+def unchecked_sources(build: Path, folders: list[Path]) -> dict[Path, Path]:
     """Each source not known to be clean, with the file that would record it as clean."""
     settings = subprocess.check_output([CLANG_TIDY, "--version"]).splitlines()[0]
     settings += (ROOT / ".clang-tidy").read_bytes()
@@ -44,14 +47,14 @@ def unchecked_sources(build: Path) -> dict[Path, Path]:
     marks = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source = Path(entry["file"])
-        if not source.is_relative_to(build):
+        if not source.is_relative_to(build) and any(map(source.is_relative_to, folders)):
             marks[source] = CLEAN / fingerprint(settings, entry["command"], inputs[source])
     return {source: mark for source, mark in marks.items() if not mark.exists()}
 
 
-def main(build: Path) -> int:
+def main(build: Path, folders: list[Path]) -> int:
     CLEAN.mkdir(parents=True, exist_ok=True)
-    marks = unchecked_sources(build)
+    marks = unchecked_sources(build, folders)
 
     def is_clean(source: Path) -> bool:
         result = subprocess.run(
@@ -68,4 +71,5 @@ def main(build: Path) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1]).resolve()))
+    paths = [Path(argument).resolve() for argument in sys.argv[1:]]
+    sys.exit(main(paths[0], paths[1:] or [ROOT]))
