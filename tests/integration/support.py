@@ -36,11 +36,21 @@ from market.link import KafkaEvents, StoreLink
 from market.timing import QUICK
 from stack import campaigns
 from stack.base import HOST, ROOT, wait_until
-from stack.daemon import CONSUMER, CONTROLLER, MANAGER, STORE, write_config
+from stack.daemon import CONSUMER, CONTROLLER, INVENTORY, MANAGER, STORE, write_config
 from stack.deployment import Deployment, base_settings, choose_ports
 from stack.ports import PortBlock
 
-__all__ = ["CONSUMER", "CONTROLLER", "MANAGER", "STORE", "World", "cases", "wait_until", "win"]
+__all__ = [
+    "CONSUMER",
+    "CONTROLLER",
+    "INVENTORY",
+    "MANAGER",
+    "STORE",
+    "World",
+    "cases",
+    "wait_until",
+    "win",
+]
 
 BUILD = Path(os.environ.get("CROSSTALK_BUILD", ROOT / "build")).resolve()
 SANITIZER_REPORT = re.compile(r"(ERROR|WARNING): \w+Sanitizer|: runtime error: ")

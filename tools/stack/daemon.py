@@ -16,6 +16,7 @@ Settings = Mapping[str, Any]
 STORE = "zerospike-store"
 CONTROLLER = "budget-controller"
 CONSUMER = "impressions-consumer"
+INVENTORY = "inventory"
 MANAGER = "crosstalk-manager"
 
 # Each daemon, in starting order, with the names of the ports it listens on. HTTP is first.
@@ -23,6 +24,7 @@ DAEMONS = {
     STORE: ("store.http_port", "store.lease_port", "PUBPORT", "SUBPORT", "INITPORT"),
     CONTROLLER: ("controller.http_port", "controller.link_port"),
     CONSUMER: ("consumer.http_port",),
+    INVENTORY: ("inventory.http_port",),
     MANAGER: ("app.port",),
 }
 

@@ -8,8 +8,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
 
-from stack.base import HOST, ROOT, StackError, private_folder, write_private
-from stack.daemon import CONSUMER, CONTROLLER, DAEMONS, MANAGER, STORE
+from stack.base import ROOT, StackError, private_folder, write_private
+from stack.daemon import CONSUMER, CONTROLLER, DAEMONS, INVENTORY, MANAGER, STORE
 from stack.deployment import Deployment, base_settings, choose_ports
 from stack.kafka import Kafka
 from stack.mariadb import MariaDb
@@ -67,12 +67,15 @@ class LocalStack:
             state = State.load(path)
             if api_port not in (None, kept := state.ports["app.port"]):
                 raise StackError(f"the API of {self.folder} keeps port {kept}; leave out --port")
+            # A folder from before a daemon existed has no ports for it.
+            if added := [n for names in DAEMONS.values() for n in names if n not in state.ports]:
+                self._block = block = PortBlock()
+                state.ports |= {name: block.take() for name in added}
+                write_private(path, json.dumps(asdict(state), indent=2) + "\n")
             return state
         self._block = block = PortBlock()
         ports = choose_ports(block)
-        ports |= {
-            name: block.take() for name in ("mariadb", "kafka", "kafka_controller", "inventory")
-        }
+        ports |= {name: block.take() for name in ("mariadb", "kafka", "kafka_controller")}
         if api_port:
             ports["app.port"] = api_port
         state = State(ports, secrets.token_hex(16), os.environ.get("PASSWORD") or None)
@@ -120,7 +123,7 @@ class LocalStack:
             "BUDGET_URL": self.deployment[CONTROLLER].url,
             "CONSUMER_URL": self.deployment[CONSUMER].url,
             "STORE_URL": self.deployment[STORE].url,
-            "INVENTORY_URL": f"http://{HOST}:{ports['inventory']}",
+            "INVENTORY_URL": self.deployment[INVENTORY].url,
             "BROKERLIST": self.kafka.brokers,
             "JDBC": self.database.jdbc,
             **{name: ports[name] for name in ("PUBPORT", "SUBPORT", "INITPORT")},

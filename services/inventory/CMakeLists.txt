@@ -1,0 +1,1 @@
+crosstalk_program(inventory crosstalk::daemon)
