@@ -1,1 +1,1 @@
-crosstalk_library(budget PUBLIC crosstalk::wins)
+crosstalk_library(budget PUBLIC crosstalk::reports crosstalk::wins)

@@ -25,6 +25,18 @@ void Account::add(Span span, WallTime start, Money amount, const Periods& now) {
   period->amount += amount;
 }
 
+void Account::add(WallTime hour, Money amount, const Periods& now) {
+  add(Span::total, {}, amount, now);
+  add(Span::day, now.day_of(hour), amount, now);
+  add(Span::hour, hour, amount, now);
+}
+
+void Account::subtract(const Account& part, const Periods& now) {
+  total_ = total_ - part.total_;
+  for (const Period& day : part.days_) add(Span::day, day.start, Money{} - day.amount, now);
+  for (const Period& hour : part.hours_) add(Span::hour, hour.start, Money{} - hour.amount, now);
+}
+
 Spend Account::spend(const Periods& now) const {
   const auto since = [](WallTime current, const Recent& recent) {
     Money sum;
@@ -43,11 +55,8 @@ void CampaignAccount::add(const Figure& figure, const Periods& now) {
 }
 
 void CampaignAccount::add(const wins::Line& line, const Periods& now) {
-  const Periods periods = Periods::at(line.key.hour);
   for (Account* account : {&whole, &creatives[{line.key.creative, line.key.type}]}) {
-    account->add(Span::total, {}, line.tally.spend, now);
-    account->add(Span::day, periods.day, line.tally.spend, now);
-    account->add(Span::hour, periods.hour, line.tally.spend, now);
+    account->add(line.key.hour, line.tally.spend, now);
   }
 }
 

@@ -6,22 +6,11 @@
 #include <string>
 #include <utility>
 
+#include "budget/periods.hpp"
 #include "budget/verdict.hpp"
 #include "wins/batch.hpp"
 
 namespace crosstalk::budget {
-
-// The starts of the budget day and hour that hold a moment.
-struct Periods {
-  WallTime day;
-  WallTime hour;
-
-  static Periods at(WallTime time) {
-    return {std::chrono::floor<std::chrono::days>(time),
-            std::chrono::floor<std::chrono::hours>(time)};
-  }
-  bool operator==(const Periods&) const = default;
-};
 
 enum class Span { total, day, hour };
 
@@ -40,6 +29,9 @@ struct Figure {
 class Account {
  public:
   void add(Span span, WallTime start, Money amount, const Periods& now);
+  // To the total, and to the hour and its day.
+  void add(WallTime hour, Money amount, const Periods& now);
+  void subtract(const Account& part, const Periods& now);
   Spend spend(const Periods& now) const;
 
  private:

@@ -14,17 +14,19 @@ AdType type_of(CreativeKind kind) {
 }  // namespace
 
 template <typename Visit>
-void Book::for_each_account(const std::string& campaign, Visit visit) const {
+void Book::for_each_account(const std::string& campaign, Scope scope, Visit visit) const {
   for (const auto& [region, accounts] : regions_) {
+    if (scope == Scope::own_region && &accounts != &own_) continue;
     if (const auto found = accounts.find(campaign); found != accounts.end()) visit(found->second);
   }
 }
 
-Book::Book(const Snapshot& stored, WallTime now, IdCaps caps)
-    : caps_{caps}, positions_{stored.positions} {
+Book::Book(const Snapshot& stored, WallTime now, IdCaps caps, Zone zone)
+    : caps_{caps}, zone_{std::move(zone)}, positions_{stored.positions} {
   for (const wins::CreativePrice& price : stored.prices) prices_.set(price);
   for (const Figure& figure : stored.figures) {
-    own_[figure.campaign].add(figure, Periods::at(now));
+    own_[figure.campaign].add(figure, periods(now));
+    own_sum_.add(figure.span, figure.start, figure.amount, periods(now));
     if (prices_.count(figure.campaign, figure.creative) == 0) {
       unknown_creatives_.emplace(figure.campaign, figure.creative);
     }
@@ -32,6 +34,11 @@ Book::Book(const Snapshot& stored, WallTime now, IdCaps caps)
   for (const RegionSpend& elsewhere : stored.elsewhere) replace(elsewhere, now);
   paces_ = {};  // All that was not spent just now.
   touched_ = {};
+}
+
+Periods Book::periods(WallTime now) const {
+  if (now < periods_.hour || now >= periods_.hour_end) periods_ = Periods::at(now, zone_);
+  return periods_;
 }
 
 wins::Position Book::position(const wins::Partition& partition) const {
@@ -63,19 +70,23 @@ void Book::recount_pixels_and_clicks(const std::map<wins::Partition, wins::Posit
 
 void Book::add_stored(const std::vector<wins::Line>& lines, WallTime now) {
   for (const wins::Line& line : lines) {
-    own_[line.key.campaign].add(line, Periods::at(now));
+    add_own(line, periods(now));
     touched_.insert(line.key.campaign);
   }
 }
 
 void Book::replace(const RegionSpend& elsewhere, WallTime now) {
-  const Periods periods = Periods::at(now);
+  const Periods periods = this->periods(now);
   Accounts fresh;
-  for (const Figure& figure : elsewhere.figures) fresh[figure.campaign].add(figure, periods);
+  for (const Figure& figure : elsewhere.figures) {
+    fresh[figure.campaign].add(figure, periods);
+    sum_elsewhere_.add(figure.span, figure.start, figure.amount, periods);
+  }
   for (auto& [campaign, account] : fresh) {
     CampaignAccount& held = regions_[elsewhere.region][campaign];
     const Money growth = account.whole.spend(periods).total - held.whole.spend(periods).total;
     paces_[campaign].this_second += std::max(growth, Money{});
+    sum_elsewhere_.subtract(held.whole, periods);
     held = std::move(account);
     touched_.insert(campaign);
   }
@@ -95,25 +106,31 @@ std::vector<wins::CreativePrice> Book::note_prices(const CampaignTerms& terms) {
   return news;
 }
 
-Spend Book::spend(const std::string& campaign, const Periods& now) const {
+Spend Book::spend(const std::string& campaign, const Periods& now, Scope scope) const {
   Spend sum;
-  for_each_account(campaign,
+  for_each_account(campaign, scope,
                    [&](const CampaignAccount& account) { sum += account.whole.spend(now); });
   return sum;
 }
 
-Spend Book::spend(const std::string& campaign, const CreativeTerms& creative,
-                  const Periods& now) const {
+Spend Book::spend(const std::string& campaign, const CreativeTerms& creative, const Periods& now,
+                  Scope scope) const {
   // A bidder derives a win's type from the creative's id, which a banner and a video can share.
   const bool shared = prices_.count(campaign, creative.id) > 1;
   Spend sum;
-  for_each_account(campaign, [&](const CampaignAccount& account) {
+  for_each_account(campaign, scope, [&](const CampaignAccount& account) {
     for (const AdType type : {AdType::banner, AdType::video, AdType::unknown}) {
       if (type != type_of(creative.kind) && type != AdType::unknown && !shared) continue;
       const auto found = account.creatives.find({creative.id, type});
       if (found != account.creatives.end()) sum += found->second.spend(now);
     }
   });
+  return sum;
+}
+
+Spend Book::platform_spend(const Periods& now, Scope scope) const {
+  Spend sum = own_sum_.spend(now);
+  if (scope == Scope::all_regions) sum += sum_elsewhere_.spend(now);
   return sum;
 }
 
@@ -129,7 +146,7 @@ Spend Book::report(const SpendQuery& query, const Periods& now) const {
     }
   };
   if (!query.campaign.empty()) {
-    for_each_account(query.campaign,
+    for_each_account(query.campaign, Scope::all_regions,
                      [&](const CampaignAccount& found) { add_campaign(query.campaign, found); });
     return sum;
   }
@@ -153,10 +170,15 @@ void Book::age_paces() {
   absl::erase_if(paces_, [](const auto& entry) { return entry.second.peak == Money{}; });
 }
 
-void Book::add(wins::Line line, WallTime time) {
-  const Periods now = Periods::at(time);
-  cap_ids(line.key, now);
+void Book::add_own(const wins::Line& line, const Periods& now) {
   own_[line.key.campaign].add(line, now);
+  own_sum_.add(line.key.hour, line.tally.spend, now);
+}
+
+void Book::add(wins::Line line, WallTime time) {
+  const Periods now = periods(time);
+  cap_ids(line.key, now);
+  add_own(line, now);
   // A backlog from hours ago says nothing about how fast money is going now.
   if (line.key.hour + 1h >= now.hour) {
     paces_[line.key.campaign].this_second += line.tally.spend;
@@ -167,7 +189,7 @@ void Book::add(wins::Line line, WallTime time) {
 }
 
 void Book::add_pixels_and_clicks(wins::Line line, WallTime time) {
-  cap_ids(line.key, Periods::at(time));
+  cap_ids(line.key, periods(time));
   // Their records name no type. With it, they share the rows of their wins.
   line.key.type = prices_.type_of(line.key.campaign, line.key.creative);
   changes_.lines[std::move(line.key)] += line.tally;

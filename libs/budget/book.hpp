@@ -22,11 +22,15 @@ struct IdCaps {
   std::size_t exchanges = 1'000;            // Within a day.
 };
 
+enum class Scope { all_regions, own_region };
+
 // The ledger as the controller holds it in memory: ahead of MySQL by the changes not yet taken.
 class Book {
  public:
-  Book(const Snapshot& stored, WallTime now, IdCaps caps = {});
+  Book(const Snapshot& stored, WallTime now, IdCaps caps = {}, Zone zone = {});
   Book(const Book&) = delete;
+
+  Periods periods(WallTime now) const;
 
   wins::Position position(const wins::Partition& partition) const;
   // Books the batch if it starts at the partition's position, and says whether it did.
@@ -41,11 +45,14 @@ class Book {
   std::vector<wins::CreativePrice> note_prices(const CampaignTerms& terms);
   const wins::Prices& prices() const { return prices_; }
 
-  // These three add up all regions.
-  Spend spend(const std::string& campaign, const Periods& now) const;
+  Spend spend(const std::string& campaign, const Periods& now,
+              Scope scope = Scope::all_regions) const;
   // What counts against a creative's limits: every win that may be its own.
-  Spend spend(const std::string& campaign, const CreativeTerms& creative, const Periods& now) const;
-  // For people: each win counts for at most one creative.
+  Spend spend(const std::string& campaign, const CreativeTerms& creative, const Periods& now,
+              Scope scope = Scope::all_regions) const;
+  // Of all campaigns, known or not.
+  Spend platform_spend(const Periods& now, Scope scope = Scope::all_regions) const;
+  // For people, of all regions: each win counts for at most one creative.
   Spend report(const SpendQuery& query, const Periods& now) const;
 
   RecentSpend& recent() { return recent_; }
@@ -69,18 +76,23 @@ class Book {
     Money this_second;
   };
 
+  void add_own(const wins::Line& line, const Periods& now);
   void add(wins::Line line, WallTime time);
   void add_pixels_and_clicks(wins::Line line, WallTime time);
   void cap_ids(wins::LineKey& key, const Periods& now);
   // Calls `visit` with the campaign's account in each region.
   template <typename Visit>
-  void for_each_account(const std::string& campaign, Visit visit) const;
+  void for_each_account(const std::string& campaign, Scope scope, Visit visit) const;
 
   IdCaps caps_;
+  Zone zone_;
+  mutable Periods periods_;  // The last that were asked for.
   std::map<wins::Partition, wins::Position> positions_;
   wins::Prices prices_;
   std::map<std::string, Accounts> regions_;
   Accounts& own_ = regions_[""];
+  Account own_sum_;
+  Account sum_elsewhere_;
   absl::flat_hash_set<std::pair<std::string, std::string>> unknown_creatives_;
   absl::flat_hash_map<std::string, WallTime> exchanges_;  // With the hour when last seen.
   WallTime exchanges_pruned_at_;

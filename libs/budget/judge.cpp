@@ -77,7 +77,7 @@ void Judge::touch(const CampaignIds& campaigns) {
 }
 
 std::vector<Permit> Judge::review(const Book& book, WallTime now, bool all) {
-  const Periods periods = Periods::at(now);
+  const Periods periods = book.periods(now);
   std::vector<Permit> changed;
   const auto judge = [&](Case& held) {
     Permit permit = decide(held.terms, book, periods);

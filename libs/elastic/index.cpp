@@ -64,7 +64,7 @@ std::optional<WallTime> Index::last_log(WallTime now) {
 }
 
 Reading Index::read(WallTime now) {
-  const budget::Periods periods = budget::Periods::at(now);
+  const budget::Periods periods = budget::Periods::at(now, settings_.zone);
   if (earlier_days_read_at_ < std::max(periods.day, now - earlier_days_life)) {
     earlier_days_ = earlier_days(periods.day);
     earlier_days_read_at_ = now;

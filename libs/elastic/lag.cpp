@@ -17,11 +17,10 @@ Money scaled(Money amount, Duration part, Duration whole) {
 
 Reading LagCorrection::apply(const Observation& seen, WallTime time) {
   Reading result = seen.reading;
-  const budget::Periods periods = budget::Periods::at(time);
+  const budget::Periods periods = budget::Periods::at(time, zone_);
   if (periods.day > result.periods.day) result.day.clear();
   if (periods.hour > result.periods.hour) result.hour.clear();
-  result.periods = {std::max(periods.day, result.periods.day),
-                    std::max(periods.hour, result.periods.hour)};
+  if (periods.hour > result.periods.hour) result.periods = periods;
 
   std::erase_if(peaks_, [time](const auto& entry) { return entry.second.at + peak_life < time; });
   const Duration lag = std::clamp(time - seen.last_log, 1ms, lag_max_);

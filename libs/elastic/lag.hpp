@@ -20,7 +20,8 @@ struct Observation {
 // Observed spend + rate x lag.
 class LagCorrection {
  public:
-  explicit LagCorrection(Duration lag_max) : lag_max_{lag_max} {}
+  explicit LagCorrection(Duration lag_max, budget::Zone zone = {})
+      : lag_max_{lag_max}, zone_{std::move(zone)} {}
 
   // What will have been spent at `time`. An estimate is not taken back for a minute, or a campaign
   // that it has stopped would start again as its rate falls.
@@ -33,6 +34,7 @@ class LagCorrection {
   };
 
   Duration lag_max_;
+  budget::Zone zone_;
   std::map<std::pair<std::string, Creative>, Peak> peaks_;
 };
 

@@ -210,7 +210,7 @@ std::optional<WallTime> read_last_log(std::string_view reply_text) {
   });
 }
 
-Reading read_simulation(std::string_view json, WallTime now) {
+Reading read_simulation(std::string_view json, const budget::Periods& now) {
   const Json campaigns = api::parse(json).value_or(nullptr);
   if (!campaigns.is_array()) throw Unknown{"not a JSON array of campaigns"};
   const auto sums_of = [&campaigns](const char* member) {
@@ -230,8 +230,7 @@ Reading read_simulation(std::string_view json, WallTime now) {
     return sums;
   };
   return expecting("an array of campaigns", [&] {
-    return Reading{budget::Periods::at(now), sums_of("total_price"), sums_of("daily_price"),
-                   sums_of("hourly_price")};
+    return Reading{now, sums_of("total_price"), sums_of("daily_price"), sums_of("hourly_price")};
   });
 }
 

@@ -54,6 +54,6 @@ class Pages {
 std::optional<WallTime> read_last_log(std::string_view reply);
 
 // The content of an `elk.simFile`.
-Reading read_simulation(std::string_view json, WallTime now);
+Reading read_simulation(std::string_view json, const budget::Periods& now);
 
 }  // namespace crosstalk::elastic

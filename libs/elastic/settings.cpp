@@ -5,6 +5,7 @@
 #include "core/address.hpp"
 #include "core/text.hpp"
 #include "daemon/file.hpp"
+#include "loop/loop.hpp"
 #include "queries/queries.hpp"
 #include "wins/folder.hpp"
 
@@ -53,6 +54,16 @@ std::string read_query(Config& config, std::string_view name) {
   }
 }
 
+budget::Zone read_zone(Config& config) {
+  constexpr std::string_view key = "budget.time_zone";
+  try {
+    return budget::budget_zone(config.text(key, "UTC"), read_clocks().wall);
+  } catch (const reports::Refusal& refusal) {
+    config.reject(key, fmt::format("cannot be used. {}.", refusal.what()));
+    return {};
+  }
+}
+
 }  // namespace
 
 Settings Settings::read(Config& config) {
@@ -70,7 +81,8 @@ Settings Settings::read(Config& config) {
           .total_query = read_query(config, "total"),
           .last_log_query = read_query(config, "lastlog"),
           .price_max = price_max.value_or(wins::Rules{}.price_max),
-          .simulation_file = config.text("elk.simFile")};
+          .simulation_file = config.text("elk.simFile"),
+          .zone = read_zone(config)};
 }
 
 }  // namespace crosstalk::elastic

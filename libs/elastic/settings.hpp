@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "budget/periods.hpp"
 #include "core/money.hpp"
 #include "http_client/client.hpp"
 
@@ -11,7 +12,7 @@ class Config;
 
 namespace crosstalk::elastic {
 
-// The settings under `elk`.
+// The settings under `elk`, and the two others that give its sums their meaning.
 struct Settings {
   http_client::Settings wins_server;     // This region's.
   http_client::Settings roll_up_server;  // For all regions.
@@ -22,6 +23,7 @@ struct Settings {
   std::string last_log_query;
   Money price_max;
   std::string simulation_file;
+  budget::Zone zone;
 
   bool names_a_server() const { return !wins_server.url.empty(); }
 

@@ -10,10 +10,11 @@
 
 namespace crosstalk::ledger {
 
+using budget::Periods;
 using mysql::Values;
 
-Ledger::Ledger(const mysql::Login& login, std::string region)
-    : connection_{login}, region_{std::move(region)} {}
+Ledger::Ledger(const mysql::Login& login, std::string region, budget::Zone zone)
+    : connection_{login}, region_{std::move(region)}, zone_{std::move(zone)} {}
 
 void Ledger::prepare() {
   mysql::migrate(connection_, "ledger", {queries::sql("ledger-schema", "version_1")});
@@ -32,7 +33,7 @@ budget::Snapshot Ledger::claim(WallTime now) {
     other_revisions_.clear();
     snapshot = {.positions = read_positions(connection_),
                 .prices = read_prices(connection_, region_),
-                .figures = read_figures(connection_, region_, -1, now),
+                .figures = read_figures(connection_, region_, -1, Periods::at(now, zone_)),
                 .elsewhere = read_elsewhere(now, other_revisions_)};
   });
   return snapshot;
@@ -110,7 +111,8 @@ std::vector<budget::RegionSpend> Ledger::read_elsewhere(
     }
     const std::int64_t seen =
         std::exchange(revisions.try_emplace(region, -1).first->second, revision);
-    if (seen != revision) news.push_back({region, read_figures(connection_, region, seen, now)});
+    if (seen == revision) continue;
+    news.push_back({region, read_figures(connection_, region, seen, Periods::at(now, zone_))});
   }
   return news;
 }

@@ -36,7 +36,7 @@ struct Receipt {
 // fails. Use it on one thread at a time.
 class Ledger {
  public:
-  Ledger(const mysql::Login& login, std::string region);
+  Ledger(const mysql::Login& login, std::string region, budget::Zone zone);
 
   // Creates or upgrades the tables. Throws mysql::NewerFormat.
   void prepare();
@@ -60,6 +60,7 @@ class Ledger {
 
   mysql::Connection connection_;
   std::string region_;
+  budget::Zone zone_;
   std::int64_t epoch_ = 0;
   std::int64_t revision_ = 0;
   std::map<std::string, std::int64_t> other_revisions_;

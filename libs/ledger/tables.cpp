@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "core/text.hpp"
 #include "log/log.hpp"
@@ -38,6 +37,8 @@ std::int64_t datetime_of(WallTime time) {
       (int{date.year()} * 100LL + unsigned{date.month()}) * 100 + unsigned{date.day()};
   return ((digits * 100 + clock.hours().count()) * 100 + clock.minutes().count()) * 100;
 }
+
+WallTime utc_day_of(WallTime time) { return std::chrono::floor<std::chrono::days>(time); }
 
 WallTime month_of(WallTime time) {
   const std::chrono::year_month_day date{std::chrono::floor<std::chrono::days>(time)};
@@ -112,7 +113,7 @@ std::vector<wins::CreativePrice> read_prices(mysql::Connection& connection,
 }
 
 std::vector<budget::Figure> read_figures(mysql::Connection& connection, const std::string& region,
-                                         std::int64_t after_revision, WallTime now) {
+                                         std::int64_t after_revision, const Periods& now) {
   std::vector<budget::Figure> figures;
   const auto read = [&](std::string_view from, Span span, WallTime start) {
     Values values{region, after_revision, region};
@@ -127,16 +128,23 @@ std::vector<budget::Figure> read_figures(mysql::Connection& connection, const st
   };
   read("crosstalk_spend_total", Span::total, {});
 
-  const Periods current = Periods::at(now);
-  std::set<WallTime> days{current.day};
-  const Table hours =
-      connection.query(sql("hours_since"), Values{datetime_of(current.hour), region});
+  // The daily roll-up has the days of UTC. Any other day is the sum of its hours.
+  const bool has_roll_up = now.day == utc_day_of(now.day) && now.day_end == now.day + 24h;
+  if (has_roll_up) read("crosstalk_spend_daily", Span::day, now.day);
+  const Table hours = connection.query(
+      sql("hours_since"), Values{datetime_of(has_roll_up ? now.hour : now.day), region});
   for (std::size_t row = 0; row < hours.row_count(); ++row) {
     const WallTime hour = from_epoch_ms(number_at(hours, row, 0) * 1000);
+    const std::size_t first = figures.size();
     read("crosstalk_spend_hourly", Span::hour, hour);
-    days.insert(Periods::at(hour).day);
+    if (has_roll_up && hour < now.day_end) continue;
+    for (std::size_t index = first, end = figures.size(); index < end; ++index) {
+      budget::Figure& of_day =
+          hour < now.hour ? figures[index] : figures.emplace_back(budget::Figure{figures[index]});
+      of_day.span = Span::day;
+      of_day.start = now.day_of(hour);
+    }
   }
-  for (const WallTime day : days) read("crosstalk_spend_daily", Span::day, day);
   return figures;
 }
 
@@ -178,7 +186,7 @@ void add_spend(mysql::Connection& connection, const std::string& region, std::in
         });
   };
   add_to_periods("crosstalk_spend_hourly", [](WallTime hour) { return hour; });
-  add_to_periods("crosstalk_spend_daily", [](WallTime hour) { return Periods::at(hour).day; });
+  add_to_periods("crosstalk_spend_daily", utc_day_of);
   add_to_periods("crosstalk_spend_monthly", month_of);
   add_sums(
       connection, sql_for("crosstalk_spend_by_exchange", "add_to_exchanges"), region, lines,

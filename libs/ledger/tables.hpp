@@ -16,7 +16,7 @@ std::vector<wins::CreativePrice> read_prices(mysql::Connection& connection,
                                              const std::string& region);
 // Totals, and the current and later periods, of the campaigns that changed after a revision.
 std::vector<budget::Figure> read_figures(mysql::Connection& connection, const std::string& region,
-                                         std::int64_t after_revision, WallTime now);
+                                         std::int64_t after_revision, const budget::Periods& now);
 
 // False if the stored position is not where the move starts.
 bool move_position(mysql::Connection& connection, const std::string& region,

@@ -52,7 +52,8 @@ WallTime first_whole_hour(WallTime counted_since) {
 
 std::vector<wins::Line> plan(const IndexHistory& history, const Ledger& ledger,
                              const Sums& refundable) {
-  const auto [day, hour] = history.now;
+  const WallTime day = history.now.day;
+  const WallTime hour = history.now.hour;
   const WallTime seam = history.seam;
   std::vector<wins::Line> lines;
 
@@ -83,7 +84,8 @@ std::vector<wins::Line> plan(const IndexHistory& history, const Ledger& ledger,
 
 std::vector<wins::Line> plan(const elastic::Reading& statement, WallTime as_of,
                              const Ledger& ledger) {
-  const auto [day, hour] = statement.periods;
+  const WallTime day = statement.periods.day;
+  const WallTime hour = statement.periods.hour;
   const WallTime until = std::chrono::ceil<std::chrono::hours>(as_of);
   const Sums held = ledger(Regions::all, {}, until);
   std::vector<wins::Line> lines;

@@ -103,10 +103,12 @@ opening::IndexHistory Import::read_history() {
   if (!index_) throw std::runtime_error{"the controller's settings have no elk.host"};
   hooks_.catch_up();
   const WallTime now = read_clocks().wall;
-  const auto [day, hour] = budget::Periods::at(now);
+  const auto periods = budget::Periods::at(now, settings_.zone);
+  const WallTime day = periods.day;
+  const WallTime hour = periods.hour;
   const WallTime seam = read_seam(now);
   // The members are read in this order, so that a late win cannot pass for one before the seam.
-  return {.now = {day, hour},
+  return {.now = periods,
           .seam = seam,
           .of_all_regions = !settings_.elk.roll_up_index.empty(),
           .earlier_days = index_->earlier_days(day),

@@ -36,7 +36,7 @@ Keeper::Keeper(Host& host, const Settings& settings, Listener listener)
       failures_{host.metrics.counter("ledger_failures_total", "Failed attempts to use MySQL.")},
       unstored_rows_{host.metrics.gauge("ledger_unstored_rows", "Rows that wait for MySQL.")},
       ticker_{host.loop},
-      ledger_{settings.login, settings.region} {
+      ledger_{settings.login, settings.region, settings.zone} {
   ticker_.every(commit_period, [this] { step(); });
   step();
 }
@@ -98,8 +98,8 @@ void Keeper::step() {
       ledger_.prepare();
       result.prepared = true;
       if (!claims) return;
-      result.book =
-          std::make_unique<budget::Book>(ledger_.claim(now.wall), now.wall, settings_.id_caps);
+      result.book = std::make_unique<budget::Book>(ledger_.claim(now.wall), now.wall,
+                                                   settings_.id_caps, settings_.zone);
     });
   }
   if (!book_) return;

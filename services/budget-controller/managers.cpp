@@ -22,7 +22,7 @@ void Managers::receive(const std::string& peer, const budget_link::Header& heade
       if (!evidence) break;
       auto& outlays = reply.answers.emplace_back(budget_link::Answer{id}).outlays;
       for (const budget::SpendQuery& query : queries) {
-        outlays.push_back({evidence->observed.report(query, budget::Periods::at(now.wall)),
+        outlays.push_back({evidence->observed.report(query, evidence->observed.periods(now.wall)),
                            evidence->observed.recent().rate(query, now.wall)});
       }
     }

@@ -16,7 +16,7 @@ constexpr Duration catch_up_patience = 20s;
 constexpr Duration manual_period = 2s;
 constexpr int pending_max = 4;
 
-ImportOrder order_in(const http::Request& request) {
+ImportOrder order_in(const http::Request& request, const budget::Zone& zone) {
   const Json body = api::parse(request.body).value_or(nullptr);
   const WallTime now = read_clocks().wall;
   ImportOrder order{.caller = body.value("caller", "").substr(0, 200) + '@' + request.peer,
@@ -28,13 +28,14 @@ ImportOrder order_in(const http::Request& request) {
   }
   if (body.contains("campaigns")) {
     // Figures as of 14:00 sharp describe the hour that ends then.
-    order.statement = elastic::read_simulation(api::dump(body.at("campaigns")), order.as_of - 1ms);
+    order.statement = elastic::read_simulation(api::dump(body.at("campaigns")),
+                                               budget::Periods::at(order.as_of - 1ms, zone));
   }
   return order;
 }
 
-Json summary_of(const std::vector<wins::Line>& lines) {
-  const budget::Periods now = budget::Periods::at(read_clocks().wall);
+Json summary_of(const std::vector<wins::Line>& lines, const budget::Zone& zone) {
+  const budget::Periods now = budget::Periods::at(read_clocks().wall, zone);
   std::map<std::string, budget::CampaignAccount> accounts;
   for (const wins::Line& line : lines) accounts[line.key.campaign].add(line, now);
   Json campaigns = Json::array();
@@ -132,10 +133,11 @@ void Opener::serve(const http::Request& request, const http::Respond& respond) t
   if (request.method != "POST") return respond(http::refusal(405, "Use POST"));
   if (pending_ >= pending_max) return respond(http::refusal(503, "Other imports are under way"));
   const auto lines = std::make_shared<std::vector<wins::Line>>();
-  start([this, lines, order = order_in(request)] { *lines = import_.run(order); },
-        [lines, respond](const std::string& fault) {
-          respond(fault.empty() ? http::Response{.body = api::dump(summary_of(*lines))}
-                                : failure(503, "The import failed: " + fault));
+  start([this, lines, order = order_in(request, settings_.zone)] { *lines = import_.run(order); },
+        [this, lines, respond](const std::string& fault) {
+          respond(fault.empty()
+                      ? http::Response{.body = api::dump(summary_of(*lines, settings_.zone))}
+                      : failure(503, "The import failed: " + fault));
         });
 } catch (const std::exception& mistake) {
   respond(failure(400, mistake.what()));

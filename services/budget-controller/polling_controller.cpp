@@ -6,8 +6,10 @@
 namespace crosstalk::controller {
 namespace {
 
-std::unique_ptr<budget::Book> book_of(const elastic::Reading& reading, WallTime now) {
-  return std::make_unique<budget::Book>(budget::Snapshot{.figures = reading.figures()}, now);
+std::unique_ptr<budget::Book> book_of(const elastic::Reading& reading, WallTime now,
+                                      const budget::Zone& zone) {
+  return std::make_unique<budget::Book>(budget::Snapshot{.figures = reading.figures()}, now,
+                                        budget::IdCaps{}, zone);
 }
 
 }  // namespace
@@ -17,7 +19,7 @@ PollingController::PollingController(Host& host, Settings settings)
       settings_{std::move(settings)},
       failures_{host.metrics.counter("elastic_failures_total", "Failed attempts to read spend.")},
       lag_{host.metrics.gauge("elastic_lag_seconds", "The age of the newest win in the index.")},
-      correction_{settings_.polling.lag_max},
+      correction_{settings_.polling.lag_max, settings_.zone},
       link_{host.loop,
             {host.listen, settings_.link_port},
             host.access,
@@ -76,7 +78,8 @@ elastic::Observation PollingController::observe(WallTime now) {
   if (!index_) {
     const std::string& file = settings_.elk.simulation_file;
     try {
-      return {elastic::read_simulation(read_file(file), now), now};
+      return {elastic::read_simulation(read_file(file), budget::Periods::at(now, settings_.zone)),
+              now};
     } catch (const elastic::Unknown& failure) {
       throw elastic::Unknown{fmt::format("{}: {}", file, failure.what())};
     }
@@ -98,9 +101,10 @@ void PollingController::each_second() {
 
 void PollingController::rewrite_books(Now now) {
   written_at_ = now.steady;
-  observed_ = book_of(seen_->reading, now.wall);
+  observed_ = book_of(seen_->reading, now.wall, settings_.zone);
   // These figures stand until the next ones, so they include what is spent meanwhile.
-  corrected_ = book_of(correction_.apply(*seen_, now.wall + settings_.polling.period), now.wall);
+  corrected_ = book_of(correction_.apply(*seen_, now.wall + settings_.polling.period), now.wall,
+                       settings_.zone);
   if (now.wall - seen_->last_log < elastic::rate_window) {
     for (const auto& [campaign, creatives] : seen_->in_rate_window) {
       for (const auto& [creative, amount] : creatives) {

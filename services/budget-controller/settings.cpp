@@ -31,6 +31,7 @@ Settings Settings::read(Config& config) {
   return {
       .region = read_region(config),
       .login = mysql::Login::read(config),
+      .zone = elk.zone,
       .link_port = budget_link::read_port(config),
       .id_caps = {count("controller.unknown_creatives_max", caps.unknown_creatives),
                   count("controller.exchanges_max", caps.exchanges)},

@@ -23,6 +23,7 @@ struct Polling {
 struct Settings {
   std::string region;
   mysql::Login login;
+  budget::Zone zone;
   std::uint16_t link_port = 0;
   budget::IdCaps id_caps;
   std::size_t unstored_rows_max = 0;

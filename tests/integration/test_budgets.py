@@ -50,6 +50,24 @@ def test_periods_and_a_deleted_creatives_price_outlive_a_restart(world, campaign
     assert first_answer == [amount + Decimal("0.002") for amount in expected]
 
 
+def test_the_day_begins_at_midnight_in_the_budgets_zone(world):
+    wait_until(lambda: time.time() % 3600 < 3570, "an hour that outlasts the test", 60)
+    now = time.time_ns() // 1_000_000
+    # There it is past 2 or 3 in the morning, and the zone is never UTC.
+    hour_there = 3 if now // HOUR_MS % 24 == 2 else 2
+    world.settings["budget.time_zone"] = f"{(hour_there - now // HOUR_MS + 12) % 24 - 12:+}"
+    midnight = now - now % HOUR_MS - hour_there * HOUR_MS
+    world.add_banner(world.add_campaign(id=1), id=1)
+    world.start()
+    stamps = {100: midnight - 1, 10: midnight, 1: now}
+    world.produce_wins([win(1, 1, price, timestamp=stamp) for price, stamp in stamps.items()])
+    expected = [Decimal("0.111"), Decimal("0.011"), Decimal("0.001")]
+    wait_until(lambda: values(world) == expected)
+    world[CONTROLLER].stop()
+    world.start(CONTROLLER)
+    assert wait_until(lambda: (found := values(world))[0] and found) == expected
+
+
 def test_another_regions_spend_counts_against_the_limit(world, campaign):
     topic = f"{world.wins_topic}-eu"
     europe = {

@@ -25,7 +25,7 @@ class World {
   }
 
   void win(wins::LineKey key, Money price) {
-    if (key.hour == WallTime{}) key.hour = Periods::at(now_.wall).hour;
+    if (key.hour == WallTime{}) key.hour = Periods::at(now_.wall, {}).hour;
     wins::Batch batch{partition_, book.position(partition_), book.position(partition_)};
     ++batch.to.next_offset;
     batch.lines = {{std::move(key), {price, 1}}};
@@ -46,7 +46,7 @@ class World {
     return permits_.standing(campaign);
   }
   Reason reason(const std::string& campaign) const { return standing(campaign).campaign.reason; }
-  Periods periods() const { return Periods::at(now_.wall); }
+  Periods periods() const { return Periods::at(now_.wall, {}); }
 
   Book book;
   bool consumer_is_up = true;

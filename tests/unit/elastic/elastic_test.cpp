@@ -83,7 +83,7 @@ TEST(Queries, ARangeEndsJustBeforeTheNextBegins) {
 }
 
 Observation observation(WallTime last_log, std::string_view sum, std::string_view last_minute) {
-  return {{budget::Periods::at(last_log), spent(sum), spent(sum), spent(sum)},
+  return {{budget::Periods::at(last_log, {}), spent(sum), spent(sum), spent(sum)},
           last_log,
           spent(last_minute)};
 }
@@ -180,7 +180,7 @@ TEST(Opening, AStatementIsNotBookedAgainTheNextDay) {
   EXPECT_EQ(ledger.since({}), money("100"));
   EXPECT_EQ(ledger.since(midnight), money("10"));
   EXPECT_EQ(ledger.since(noon), money("1"));
-  statement.periods = budget::Periods::at(noon + 24h);
+  statement.periods = budget::Periods::at(noon + 24h, {});
   EXPECT_TRUE(opening::plan(statement, noon + 24h + 5min, ledger).empty());
 }
 
