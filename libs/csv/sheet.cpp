@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <iconv.h>
 
 #include <algorithm>
 #include <cctype>
@@ -10,6 +9,7 @@
 #include <utility>
 
 #include "core/text.hpp"
+#include "core/utf16.hpp"
 
 namespace crosstalk::csv {
 namespace {
@@ -18,19 +18,10 @@ constexpr std::size_t title_rows_max = 50;
 
 std::string as_utf8(std::string_view bytes) {
   if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
-  std::string input{bytes};
-  if (!bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) return input;
-  std::string output(input.size() * 2, '\0');
-  char* from = input.data();
-  char* to = output.data();
-  std::size_t left = input.size();
-  std::size_t room = output.size();
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  iconv(converter, &from, &left, &to, &room);
-  iconv_close(converter);
-  if (left != 0) throw Unreadable{"The file is damaged UTF-16. Save it as CSV in UTF-8."};
-  output.resize(output.size() - room);
-  return output;
+  if (!has_utf16_mark(bytes)) return std::string{bytes};
+  auto text = utf8_of_utf16(bytes);
+  if (!text) throw Unreadable{"The file is damaged UTF-16. Save it as CSV in UTF-8."};
+  return *std::move(text);
 }
 
 std::string trimmed(std::string_view cell) {

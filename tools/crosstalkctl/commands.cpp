@@ -12,6 +12,7 @@ const Commands& all_commands() {
              report_commands(),
              entry_commands(),
              bidder_commands(),
+             adstxt_commands(),
              moving_commands(),
              doctor_commands(),
              completion_commands(),

@@ -14,6 +14,7 @@ Commands money_commands();
 Commands report_commands();
 Commands entry_commands();
 Commands bidder_commands();
+Commands adstxt_commands();
 Commands moving_commands();
 Commands doctor_commands();
 Commands completion_commands();
