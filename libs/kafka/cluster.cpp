@@ -1,23 +1,12 @@
 #include "kafka/cluster.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 
 #include "kafka/handle.hpp"
 
 namespace crosstalk::kafka {
-namespace {
-
-constexpr int answer_patience_ms = 1500;
-constexpr int change_patience_ms = 5000;
-
-const Properties writer_defaults{
-    {"enable.idempotence", "true"},
-    {"linger.ms", "1"},
-    {"partitioner", "murmur2_random"},  // As Java's clients.
-};
-
-}  // namespace
 
 struct Cluster::State {
   // How many partitions the topic has, or 0 if there is none.
@@ -34,12 +23,27 @@ struct Cluster::State {
     return found.partition_cnt;
   }
 
+  // Of each partition, the first offset at or after a time, or a negative one if there is none.
+  std::vector<std::int64_t> offsets_for(const std::string& topic, int count,
+                                        std::int64_t time_ms) const {
+    const PartitionList list = empty_list();
+    for (int index = 0; index < count; ++index) add_to(*list, {topic, index}).offset = time_ms;
+    const std::string action = "find the offsets of " + topic;
+    check(rd_kafka_offsets_for_times(handle.get(), list.get(), answer_patience_ms), action);
+    std::vector<std::int64_t> offsets(count);
+    for (const rd_kafka_topic_partition_t& entry : entries_of(*list)) {
+      check(entry.err, action);
+      offsets.at(entry.partition) = entry.offset;
+    }
+    return offsets;
+  }
+
   rd_kafka_resp_err_t delivery_error = RD_KAFKA_RESP_ERR_NO_ERROR;
   Handle handle;
 };
 
 Cluster::Cluster(const Settings& settings) : state_{std::make_unique<State>()} {
-  Conf conf = make_conf(writer_defaults, settings,
+  Conf conf = make_conf(writer_defaults(), settings,
                         {{"message.timeout.ms", std::to_string(change_patience_ms)}});
   rd_kafka_conf_set_opaque(conf.get(), state_.get());
   rd_kafka_conf_set_dr_msg_cb(conf.get(),
@@ -52,24 +56,22 @@ Cluster::Cluster(const Settings& settings) : state_{std::make_unique<State>()} {
 
 Cluster::~Cluster() = default;
 
-void Cluster::create_topic(const std::string& topic, const Properties& properties) {
+void Cluster::create_topic(const std::string& topic, const Properties& properties, int partitions) {
   // Asking first spares a user the right to create topics.
   if (state_->partition_count(topic) > 0) return;
 
   std::array<char, 256> unused{};
   const Owned<rd_kafka_NewTopic_t, rd_kafka_NewTopic_destroy> request{
-      rd_kafka_NewTopic_new(topic.c_str(), -1, -1, unused.data(), unused.size())};
+      rd_kafka_NewTopic_new(topic.c_str(), partitions, -1, unused.data(), unused.size())};
   for (const auto& [name, value] : properties) {
     check(rd_kafka_NewTopic_set_config(request.get(), name.c_str(), value.c_str()), "set " + name);
   }
   const Queue answers{rd_kafka_queue_new(state_->handle.get())};
   rd_kafka_NewTopic_t* requests = request.get();
   rd_kafka_CreateTopics(state_->handle.get(), &requests, 1, nullptr, answers.get());
-  const Owned<rd_kafka_event_t, rd_kafka_event_destroy> answer{
-      rd_kafka_queue_poll(answers.get(), change_patience_ms)};
 
   const std::string action = "create the topic " + topic;
-  check(answer ? rd_kafka_event_error(answer.get()) : RD_KAFKA_RESP_ERR__TIMED_OUT, action);
+  const Answer answer = await_answer(*answers, action);
   std::size_t count = 0;
   const auto error = rd_kafka_topic_result_error(*rd_kafka_CreateTopics_result_topics(
       rd_kafka_event_CreateTopics_result(answer.get()), &count));
@@ -84,18 +86,9 @@ Survey Cluster::survey(const std::string& topic) {
   const int count = state_->partition_count(topic);
   if (count == 0) check(RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART, "find " + topic);
 
-  const PartitionList ends{rd_kafka_topic_partition_list_new(count)};
-  for (int partition = 0; partition < count; ++partition) {
-    rd_kafka_topic_partition_list_add(ends.get(), topic.c_str(), partition)->offset =
-        RD_KAFKA_OFFSET_END;
-  }
-  const std::string action = "find the end of " + topic;
-  check(rd_kafka_offsets_for_times(handle, ends.get(), answer_patience_ms), action);
-
-  Survey survey{.end_offsets = std::vector<std::int64_t>(count)};
-  for (const rd_kafka_topic_partition_t& end : std::span(ends->elems, count)) {
-    check(end.offset < 0 && !end.err ? RD_KAFKA_RESP_ERR__NO_OFFSET : end.err, action);
-    survey.end_offsets.at(end.partition) = end.offset;
+  Survey survey{.end_offsets = state_->offsets_for(topic, count, RD_KAFKA_OFFSET_END)};
+  if (std::ranges::min(survey.end_offsets) < 0) {
+    check(RD_KAFKA_RESP_ERR__NO_OFFSET, "find the end of " + topic);
   }
   const Owned<void, std::free> id{rd_kafka_clusterid(handle, answer_patience_ms)};
   if (!id) check(RD_KAFKA_RESP_ERR__TIMED_OUT, "learn the cluster's id");
@@ -103,24 +96,22 @@ Survey Cluster::survey(const std::string& topic) {
   return survey;
 }
 
+std::vector<std::int64_t> Cluster::offsets_at(const std::string& topic, WallTime time) {
+  // The ends come first, so that a record which arrives in between is not skipped.
+  std::vector<std::int64_t> offsets = survey(topic).end_offsets;
+  const auto found = state_->offsets_for(topic, static_cast<int>(offsets.size()),
+                                         std::max<std::int64_t>(0, epoch_ms(time)));
+  std::ranges::transform(found, offsets, offsets.begin(),
+                         [](std::int64_t at, std::int64_t end) { return at < 0 ? end : at; });
+  return offsets;
+}
+
 void Cluster::write(const std::string& topic, std::span<const Letter> letters) {
   rd_kafka_t* handle = state_->handle.get();
   const std::string action = "write to " + topic;
   state_->delivery_error = RD_KAFKA_RESP_ERR_NO_ERROR;
   for (const Letter& letter : letters) {
-    const auto produce = [&] {
-      return rd_kafka_producev(
-          handle, RD_KAFKA_V_TOPIC(topic.c_str()), RD_KAFKA_V_MSGFLAGS(RD_KAFKA_MSG_F_COPY),
-          RD_KAFKA_V_KEY(letter.key.data(), letter.key.size()),
-          RD_KAFKA_V_VALUE(const_cast<char*>(letter.value.data()), letter.value.size()),
-          RD_KAFKA_V_END);
-    };
-    rd_kafka_resp_err_t error = produce();
-    if (error == RD_KAFKA_RESP_ERR__QUEUE_FULL) {
-      check(rd_kafka_flush(handle, change_patience_ms), action);
-      error = produce();
-    }
-    check(error, action);
+    produce_patiently(*handle, topic, {letter.key, letter.value, letter.time, letter.headers});
   }
   check(rd_kafka_flush(handle, change_patience_ms), action);
   check(state_->delivery_error, action);

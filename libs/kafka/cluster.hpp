@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "kafka/event.hpp"
 #include "kafka/settings.hpp"
 
 namespace crosstalk::kafka {
@@ -18,6 +19,8 @@ struct Survey {
 struct Letter {
   std::string key;
   std::string value;
+  std::optional<WallTime> time;
+  std::span<const Header> headers;
 };
 
 // Asks the brokers, and writes to them. Each call blocks for a few seconds at most, and throws with
@@ -27,9 +30,12 @@ class Cluster {
   explicit Cluster(const Settings& settings);
   ~Cluster();
 
-  // Does nothing if it exists. Partitions and replicas are the brokers' defaults.
-  void create_topic(const std::string& topic, const Properties& properties = {});
+  // Does nothing if it exists. Replicas, and partitions if negative, are the brokers' defaults.
+  void create_topic(const std::string& topic, const Properties& properties = {},
+                    int partitions = -1);
   Survey survey(const std::string& topic);
+  // Where to start reading each partition for what is stamped `time` or later: maybe at its end.
+  std::vector<std::int64_t> offsets_at(const std::string& topic, WallTime time);
   // Returns once the brokers have stored them all.
   void write(const std::string& topic, std::span<const Letter> letters);
 

@@ -3,6 +3,7 @@
 #include <syslog.h>
 
 #include <array>
+#include <cstring>
 #include <stdexcept>
 
 namespace crosstalk::kafka {
@@ -56,6 +57,64 @@ Handle make_handle(rd_kafka_type_t type, Conf conf) {
   if (!handle) throw std::runtime_error{fmt::format("Kafka: {}", complaint.data())};
   std::ignore = conf.release();  // The handle owns it now.
   return handle;
+}
+
+rd_kafka_topic_partition_t& add_to(rd_kafka_topic_partition_list_t& list,
+                                   const Partition& partition) {
+  return *rd_kafka_topic_partition_list_add(&list, partition.topic.c_str(), partition.index);
+}
+
+PartitionList list_of(const Bookmarks& bookmarks) {
+  PartitionList list = empty_list();
+  for (const auto& [partition, bookmark] : bookmarks) {
+    rd_kafka_topic_partition_t& entry = add_to(*list, partition);
+    entry.offset = bookmark.offset;
+    entry.metadata = strdup(bookmark.note.c_str());  // The list frees it.
+    entry.metadata_size = std::strlen(bookmark.note.c_str());
+  }
+  return list;
+}
+
+Properties writer_defaults() {
+  return {{"enable.idempotence", "true"},
+          {"linger.ms", "1"},
+          {"partitioner", "murmur2_random"}};  // As Java's clients.
+}
+
+rd_kafka_resp_err_t produce(rd_kafka_t& handle, const std::string& topic, const Record& record,
+                            void* tag) {
+  Owned<rd_kafka_headers_t, rd_kafka_headers_destroy> headers{
+      record.headers.empty() ? nullptr : rd_kafka_headers_new(record.headers.size())};
+  for (const auto& [name, value] : record.headers) {
+    rd_kafka_header_add(headers.get(), name.data(), std::ssize(name), value.data(),
+                        std::ssize(value));
+  }
+  const auto bytes_of = [](std::optional<std::string_view> text) {
+    return text ? const_cast<char*>(text->empty() ? "" : text->data()) : nullptr;
+  };
+  const rd_kafka_resp_err_t error = rd_kafka_producev(
+      &handle, RD_KAFKA_V_TOPIC(topic.c_str()), RD_KAFKA_V_MSGFLAGS(RD_KAFKA_MSG_F_COPY),
+      RD_KAFKA_V_KEY(bytes_of(record.key), record.key.value_or("").size()),
+      RD_KAFKA_V_VALUE(bytes_of(record.value), record.value.value_or("").size()),
+      RD_KAFKA_V_TIMESTAMP(epoch_ms(record.time.value_or(WallTime{}))),
+      RD_KAFKA_V_HEADERS(headers.get()), RD_KAFKA_V_OPAQUE(tag), RD_KAFKA_V_END);
+  if (!error) std::ignore = headers.release();  // The message owns them now.
+  return error;
+}
+
+void produce_patiently(rd_kafka_t& handle, const std::string& topic, const Record& record) {
+  rd_kafka_resp_err_t error = produce(handle, topic, record, nullptr);
+  if (error == RD_KAFKA_RESP_ERR__QUEUE_FULL) {
+    error = rd_kafka_flush(&handle, change_patience_ms);
+    if (!error) error = produce(handle, topic, record, nullptr);
+  }
+  if (error) check(error, "write to " + topic);
+}
+
+Answer await_answer(rd_kafka_queue_t& answers, std::string_view action) {
+  Answer answer{rd_kafka_queue_poll(&answers, change_patience_ms)};
+  check(answer ? rd_kafka_event_error(answer.get()) : RD_KAFKA_RESP_ERR__TIMED_OUT, action);
+  return answer;
 }
 
 void check(rd_kafka_resp_err_t error, std::string_view action) {

@@ -36,7 +36,7 @@ from market.link import KafkaEvents, StoreLink
 from market.timing import QUICK
 from stack import campaigns
 from stack.base import HOST, ROOT, wait_until
-from stack.daemon import CONSUMER, CONTROLLER, INVENTORY, MANAGER, STORE, write_config
+from stack.daemon import AGGREGATOR, CONSUMER, CONTROLLER, INVENTORY, MANAGER, STORE, write_config
 from stack.deployment import Deployment, base_settings, choose_ports
 from stack.ports import PortBlock
 
@@ -121,6 +121,7 @@ class World(Deployment):
             "consumer.clicks_topic": self.clicks_topic,
             "consumer.dead_letter_topic": self.dead_letter_topic,
             "consumer.group": self._name,
+            "aggregator.group": f"{self._name}-aggregator",
         }
         super().__init__(folder, ports, settings, build=BUILD)
 
@@ -139,7 +140,7 @@ class World(Deployment):
         return self.mariadb.create_database(self._name)
 
     def define(self, program, settings=None, name=None):
-        if program == CONSUMER:
+        if program in (CONSUMER, AGGREGATOR):
             _ = self.kafka
         if program in (CONTROLLER, MANAGER):
             _ = self.database

@@ -17,6 +17,7 @@ STORE = "zerospike-store"
 CONTROLLER = "budget-controller"
 CONSUMER = "impressions-consumer"
 INVENTORY = "inventory"
+AGGREGATOR = "spend-aggregator"
 MANAGER = "crosstalk-manager"
 
 # Each daemon, in starting order, with the names of the ports it listens on. HTTP is first.
@@ -25,6 +26,7 @@ DAEMONS = {
     CONTROLLER: ("controller.http_port", "controller.link_port"),
     CONSUMER: ("consumer.http_port",),
     INVENTORY: ("inventory.http_port",),
+    AGGREGATOR: ("aggregator.http_port",),
     MANAGER: ("app.port",),
 }
 

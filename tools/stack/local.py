@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from stack.base import ROOT, StackError, private_folder, write_private
-from stack.daemon import CONSUMER, CONTROLLER, DAEMONS, INVENTORY, MANAGER, STORE
+from stack.daemon import AGGREGATOR, CONSUMER, CONTROLLER, DAEMONS, INVENTORY, MANAGER, STORE
 from stack.deployment import Deployment, base_settings, choose_ports
 from stack.kafka import Kafka
 from stack.mariadb import MariaDb
@@ -67,6 +67,17 @@ class LocalStack:
             state = State.load(path)
             if api_port not in (None, kept := state.ports["app.port"]):
                 raise StackError(f"the API of {self.folder} keeps port {kept}; leave out --port")
+            if added := [
+                port for names in DAEMONS.values() for port in names if port not in state.ports
+            ]:
+                self._block = PortBlock()  # The folder is from before these daemons.
+                free = (
+                    port
+                    for port in iter(self._block.take, None)
+                    if port not in state.ports.values()
+                )
+                state.ports |= dict(zip(added, free, strict=False))
+                write_private(path, json.dumps(asdict(state), indent=2) + "\n")
             # A folder from before a daemon existed has no ports for it.
             if added := [n for names in DAEMONS.values() for n in names if n not in state.ports]:
                 self._block = block = PortBlock()
@@ -122,6 +133,7 @@ class LocalStack:
             "API_URL": self.deployment[MANAGER].url,
             "BUDGET_URL": self.deployment[CONTROLLER].url,
             "CONSUMER_URL": self.deployment[CONSUMER].url,
+            "AGGREGATOR_URL": self.deployment[AGGREGATOR].url,
             "STORE_URL": self.deployment[STORE].url,
             "INVENTORY_URL": self.deployment[INVENTORY].url,
             "BROKERLIST": self.kafka.brokers,

@@ -1,0 +1,200 @@
+#include "kafka/group_reader.hpp"
+
+#include <absl/strings/str_join.h>
+
+#include <array>
+#include <optional>
+#include <utility>
+
+#include "kafka/doorbell.hpp"
+#include "kafka/handle.hpp"
+
+namespace crosstalk::kafka {
+namespace {
+
+constexpr std::size_t events_per_poll = 256;
+
+const Properties reader_defaults{
+    // A broker answers as soon as it has a record. This only bounds the wait for an end.
+    {"fetch.wait.max.ms", "250"},
+    {"fetch.error.backoff.ms", "100"},
+    // The shortest that brokers allow by default: a killed member is replaced this soon.
+    {"session.timeout.ms", "6000"},
+    {"heartbeat.interval.ms", "500"},
+    {"topic.metadata.refresh.interval.ms", "2000"},  // Finds added partitions.
+};
+
+const Properties reader_fixed{
+    {"auto.offset.reset", "earliest"},          {"enable.auto.commit", "false"},
+    {"enable.auto.offset.store", "false"},      {"enable.partition.eof", "true"},
+    {"partition.assignment.strategy", "range"},  // Revokes everything at each rebalance.
+};
+
+}  // namespace
+
+struct GroupReader::State {
+  static void on_rebalance(rd_kafka_t* handle, rd_kafka_resp_err_t kind,
+                           rd_kafka_topic_partition_list_t* list, void* opaque) {
+    State& state = *static_cast<State*>(opaque);
+    const bool assigned = kind == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS;
+    if (!assigned && state.listener.on_revoking) state.listener.on_revoking();
+    state.reading = empty_list();
+    rd_kafka_assign(handle, assigned ? state.reading.get() : nullptr);
+    state.rebalanced = true;
+    std::vector<Partition> partitions;
+    for (const auto& entry : entries_of(*list))
+      partitions.push_back({entry.topic, entry.partition});
+    state.assignment = assigned ? std::optional{partitions} : std::nullopt;
+  }
+
+  void release_messages() {
+    for (rd_kafka_message_t* message : std::span{messages}.first(std::exchange(held, 0))) {
+      rd_kafka_message_destroy(message);
+    }
+    events.clear();
+  }
+
+  void add_event(const rd_kafka_message_t& message) {
+    if (message.err == RD_KAFKA_RESP_ERR_NO_ERROR) {
+      events.push_back(record_in(message));
+    } else if (message.err == RD_KAFKA_RESP_ERR__PARTITION_EOF) {
+      events.push_back({message.partition, message.offset, true, {}, {}, &message});
+    } else if (message.err == RD_KAFKA_RESP_ERR__FATAL) {
+      throw std::runtime_error{fmt::format("Kafka: {}", rd_kafka_message_errstr(&message))};
+    } else if (message.err != RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) {  // Found once it exists.
+      fault.failed(rd_kafka_message_errstr(&message));
+    }
+  }
+
+  // Moves `reading` past the events given last, as a pause goes back to there.
+  void note_progress() const {
+    for (auto event = events.begin(); event != events.end(); ++event) {
+      const auto next = std::next(event);
+      const bool ends_run = next == events.end() || next->partition != event->partition ||
+                            next->message->rkt != event->message->rkt;
+      if (!ends_run) continue;
+      if (auto* entry = rd_kafka_topic_partition_list_find(
+              reading.get(), rd_kafka_topic_name(event->message->rkt), event->partition)) {
+        entry->offset = event->offset + (event->is_end ? 0 : 1);
+      }
+    }
+  }
+
+  // librdkafka's own pause forgets its place when used with batches, before version 2.1.
+  void assign() const {
+    check(rd_kafka_assign(handle.get(), paused ? empty_list().get() : reading.get()),
+          "read " + subject);
+  }
+
+  std::string subject;
+  Listener listener;
+  log::Outage fault{"Reading " + subject};
+  bool rebalanced = false;
+  std::optional<std::vector<Partition>> assignment;
+  bool paused = false;
+  Handle handle;
+  PartitionList reading = empty_list();
+  std::optional<Doorbell> doorbell;
+  std::array<rd_kafka_message_t*, events_per_poll> messages{};
+  std::size_t held = 0;
+  std::vector<Event> events;
+};
+
+GroupReader::GroupReader(Loop& loop, const Settings& settings, const std::string& group,
+                         const std::vector<std::string>& topics, Listener listener)
+    : state_{new State{absl::StrJoin(topics, ", "), std::move(listener)}} {
+  State& state = *state_;
+  Properties defaults = reader_defaults;
+  defaults.emplace("group.id", group);
+  Conf conf = make_conf(defaults, settings, reader_fixed);
+  rd_kafka_conf_set_opaque(conf.get(), &state);
+  rd_kafka_conf_set_rebalance_cb(conf.get(), State::on_rebalance);
+  state.handle = make_handle(RD_KAFKA_CONSUMER, std::move(conf));
+  check(rd_kafka_poll_set_consumer(handle()), "join Kafka's queues");
+  state.doorbell.emplace(loop, Queue{rd_kafka_queue_get_consumer(handle())},
+                         state.listener.on_readable);
+
+  const PartitionList wanted = empty_list();
+  for (const std::string& topic : topics) add_to(*wanted, {topic, RD_KAFKA_PARTITION_UA});
+  check(rd_kafka_subscribe(handle(), wanted.get()), "subscribe to " + state.subject);
+}
+
+GroupReader::~GroupReader() {
+  state_->release_messages();
+  state_->listener = {};
+  rd_kafka_consumer_close(handle());  // Hands our partitions on at once.
+}
+
+rd_kafka_s* GroupReader::handle() const { return state_->handle.get(); }
+
+void GroupReader::read_from(const std::map<Partition, std::int64_t>& offsets) {
+  state_->reading = empty_list();
+  for (const auto& [partition, offset] : offsets) {
+    add_to(*state_->reading, partition).offset =
+        offset < 0 && offset > RD_KAFKA_OFFSET_TAIL_BASE ? RD_KAFKA_OFFSET_BEGINNING : offset;
+  }
+  state_->assign();
+}
+
+std::int64_t GroupReader::before_end(std::int64_t count) { return RD_KAFKA_OFFSET_TAIL(count); }
+
+std::span<const Event> GroupReader::poll() {
+  State& state = *state_;
+  do {
+    state.release_messages();
+    state.held = std::max<ssize_t>(
+        0, rd_kafka_consume_batch_queue(state.doorbell->queue(), 0, state.messages.data(),
+                                        state.messages.size()));
+    for (const auto* message : std::span{state.messages}.first(state.held)) {
+      state.add_event(*message);
+    }
+    if (std::exchange(state.rebalanced, false)) {
+      state.events.clear();
+      state.assignment ? state.listener.on_assigned(*state.assignment)
+                       : state.listener.on_revoked();
+    }
+    if (state.paused) state.events.clear();
+  } while (state.events.empty() && state.held > 0);
+  if (!state.events.empty()) state.fault.recovered();
+  state.note_progress();
+  return state.events;
+}
+
+void GroupReader::set_paused(bool paused) {
+  if (std::exchange(state_->paused, paused) != paused && state_->reading->cnt > 0) state_->assign();
+}
+
+Extent GroupReader::extent(const std::string& topic, std::int32_t index) const {
+  Extent extent;
+  rd_kafka_get_watermark_offsets(handle(), topic.c_str(), index, &extent.first, &extent.end);
+  return extent;
+}
+
+Bookmarks GroupReader::committed(const std::vector<Partition>& partitions) const {
+  if (partitions.empty()) return {};
+  const PartitionList list = empty_list();
+  for (const Partition& partition : partitions) add_to(*list, partition);
+  const std::string action = "find the group's place in " + state_->subject;
+  check(rd_kafka_committed(handle(), list.get(), change_patience_ms), action);
+  Bookmarks bookmarks;
+  for (const auto& entry : entries_of(*list)) {
+    check(entry.err, action);
+    const std::string_view note{static_cast<const char*>(entry.metadata), entry.metadata_size};
+    bookmarks[{entry.topic, entry.partition}] = {entry.offset, std::string{note}};
+  }
+  return bookmarks;
+}
+
+void GroupReader::commit(const Bookmarks& bookmarks) const {
+  if (bookmarks.empty()) return;
+  const Queue answers{rd_kafka_queue_new(handle())};
+  const std::string action = "store the group's place in " + state_->subject;
+  check(rd_kafka_commit_queue(handle(), list_of(bookmarks).get(), answers.get(), nullptr, nullptr),
+        action);
+  const Answer answer = await_answer(*answers, action);
+  if (auto* results = rd_kafka_event_topic_partition_list(answer.get())) {
+    for (const auto& entry : entries_of(*results)) check(entry.err, action);
+  }
+}
+
+}  // namespace crosstalk::kafka

@@ -1,0 +1,1 @@
+crosstalk_program(spend-aggregator crosstalk::kafka)
