@@ -15,11 +15,19 @@ enum class Reason {
   daily_budget_spent,
   hourly_budget_spent,
   spend_unknown,  // No permission is in force, or the feed is too old for the headroom left.
+  // What is billed, in flight and held as a margin leaves no room for now. It resumes by itself if
+  // the notices leave some.
+  total_budget_committed,
+  daily_budget_committed,
+  hourly_budget_committed,
+  platform_cap_committed,  // Likewise, or spent.
+  awaiting_slice,          // This region has used what it has reserved of a shared limit.
+  ahead_of_plan,
 };
 
 struct Verdict {
   Reason reason = Reason::spend_unknown;
-  Money spent;  // Of the period that `reason` names, when it was judged.
+  Money spent;  // Of the period that `reason` names, when it stopped or was last judged spent.
   Money limit;
 
   bool operator==(const Verdict&) const = default;
@@ -59,10 +67,24 @@ struct Rate {
   bool operator==(const Rate&) const = default;
 };
 
+// What is expected beyond the billed spend.
+struct Forecast {
+  Money in_flight;  // For bids whose notices are still to come.
+  Money margin;     // Held back in case that is too low.
+  Money missing;    // For notices that seem to be lost. It counts as spent until it is released.
+  // When the nearest limit will be reached at the present rate. Nothing if there is no such limit
+  // or rate, or if its period ends first.
+  std::optional<WallTime> ends_at;
+  std::optional<Money> planned;  // What pacing wants spent by now, of the limit that it paces.
+
+  bool operator==(const Forecast&) const = default;
+};
+
 // The answer to a query.
 struct Outlay {
   Spend spend;
   Rate rate;
+  Forecast forecast;
 };
 
 // An empty member selects everything.

@@ -7,13 +7,16 @@
 namespace crosstalk::budget_link {
 namespace {
 
-constexpr std::int64_t link_version = 1;
+constexpr std::int64_t link_version = 2;
 
 // Each type's members are listed once, for writing and for reading.
 // clang-format off
 void members(auto& io, Limits& v) { io(v.total, v.daily, v.hourly); }
-void members(auto& io, CreativeTerms& v) { io(v.id, v.kind, v.highest_price, v.limits); }
-void members(auto& io, CampaignTerms& v) { io(v.id, v.limits, v.creatives); }
+void members(auto& io, CreativeTerms& v) { io(v.id, v.kind, v.highest_price, v.limits, v.has_deals); }
+void members(auto& io, Schedule& v) { io(v.start, v.end, v.hours); }
+void members(auto& io, CampaignTerms& v) {
+  io(v.id, v.limits, v.creatives, v.pacing, v.schedule, v.is_shared);
+}
 void members(auto& io, wins::LineKey& v) { io(v.campaign, v.creative, v.type, v.exchange, v.hour); }
 void members(auto& io, wins::Tally& v) {
   io(v.spend, v.wins, v.estimated_spend, v.estimated_wins, v.pixels, v.clicks);
@@ -35,7 +38,10 @@ void members(auto& io, budget::Spend& v) { io(v.total, v.daily, v.hourly); }
 void members(auto& io, budget::SpendQuery& v) { io(v.campaign, v.creative, v.kind); }
 void members(auto& io, Question& v) { io(v.id, v.queries); }
 void members(auto& io, budget::Rate& v) { io(v.per_minute, v.deviation); }
-void members(auto& io, budget::Outlay& v) { io(v.spend, v.rate); }
+void members(auto& io, budget::Forecast& v) {
+  io(v.in_flight, v.margin, v.missing, v.ends_at, v.planned);
+}
+void members(auto& io, budget::Outlay& v) { io(v.spend, v.rate, v.forecast); }
 void members(auto& io, Answer& v) { io(v.id, v.outlays); }
 void members(auto& io, Report& v) { io(v.batch, v.partition_count, v.end_offset, v.complete_age); }
 void members(auto& io, Placement& v) { io(v.partition, v.position); }
@@ -51,7 +57,8 @@ constexpr auto last_of(CreativeKind) { return CreativeKind::video; }
 constexpr auto last_of(wins::Event) { return wins::Event::click; }
 constexpr auto last_of(wins::AdType) { return wins::AdType::unknown; }
 constexpr auto last_of(wins::Gap::Cause) { return wins::Gap::Cause::rewritten; }
-constexpr auto last_of(budget::Reason) { return budget::Reason::spend_unknown; }
+constexpr auto last_of(budget::Reason) { return budget::Reason::ahead_of_plan; }
+constexpr auto last_of(Pacing) { return Pacing::traffic; }
 // clang-format on
 
 class Writer {
@@ -76,6 +83,7 @@ class Writer {
     number(std::ssize(value));
     bytes_ += value;
   }
+  void write(const HoursOfTheWeek& value) { write(value.to_string()); }
   template <typename T>
   void write(const std::optional<T>& value) {
     write(value.has_value());
@@ -136,6 +144,12 @@ class Reader {
     if (size > rest_.size()) throw Damaged{};
     value = rest_.substr(0, size);
     rest_.remove_prefix(size);
+  }
+  void read(HoursOfTheWeek& value) {
+    std::string bits;
+    read(bits);
+    if (bits.find_first_not_of("01") != std::string::npos) throw Damaged{};
+    value = HoursOfTheWeek{bits};
   }
   template <typename T>
   void read(std::optional<T>& value) {

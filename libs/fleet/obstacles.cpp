@@ -30,6 +30,13 @@ void add_budget(Obstacles& obstacles, std::string_view subject, const budget::Ve
       return obstacles.add(Effect::pause,
                            "Spend is unknown: budget-controller has given no permission, or the "
                            "count of wins is too far behind.");
+    case budget::Reason::total_budget_committed:
+    case budget::Reason::daily_budget_committed:
+    case budget::Reason::hourly_budget_committed:
+    case budget::Reason::platform_cap_committed:
+    case budget::Reason::awaiting_slice:
+    case budget::Reason::ahead_of_plan:
+      return obstacles.add(Effect::pause, "Waiting for room in the budget.");
   }
 }
 
