@@ -122,16 +122,22 @@ std::vector<std::string> Config::list(std::string_view key, std::string_view fal
 
 std::map<std::string, std::string> Config::properties(std::string_view key) {
   std::map<std::string, std::string> members;
-  const json* object = find(key);
-  if (object == nullptr) return members;
-  if (!object->is_object()) {
-    reject(key, "must be an object.");
-    return members;
-  }
-  for (const auto& [name, value] : object->items()) {
-    members[name] = scalar(fmt::format("{}.{}", key, name), value);
+  for (const std::string& name : names(key)) {
+    members[name] = scalar(fmt::format("{}.{}", key, name), find(key)->at(name));
   }
   return members;
+}
+
+std::vector<std::string> Config::names(std::string_view key) {
+  std::vector<std::string> found;
+  const json* object = find(key);
+  if (object == nullptr) return found;
+  if (!object->is_object()) {
+    reject(key, "must be an object.");
+    return found;
+  }
+  for (const auto& member : object->items()) found.push_back(member.key());
+  return found;
 }
 
 void Config::reject(std::string_view key, std::string_view complaint) {

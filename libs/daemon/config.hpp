@@ -36,6 +36,8 @@ class Config {
   std::vector<std::string> list(std::string_view key, std::string_view fallback = "");
   // An object's members as text. Their names may hold dots.
   std::map<std::string, std::string> properties(std::string_view key);
+  // The names of an object's members, whatever they hold.
+  std::vector<std::string> names(std::string_view key);
 
   // Adds "<file>: <key> <complaint>" to the list. Never quote a secret in it.
   void reject(std::string_view key, std::string_view complaint);

@@ -3,7 +3,6 @@
 #include <csignal>
 #include <cstdio>
 
-#include "daemon/arguments.hpp"
 #include "daemon/file.hpp"
 #include "http/server.hpp"
 
@@ -88,7 +87,8 @@ class Daemon {
 
 int run_daemon(int argc, char** argv, const Program& program,
                const std::function<StartService(Config&)>& configure) {
-  const auto arguments = Arguments::parse(argc, argv, program.name, program.summary);
+  const auto arguments =
+      Arguments::parse(argc, argv, program.name, program.summary, program.options);
   if (arguments.exit_status) return *arguments.exit_status;
   bool logs_to_file = false;
   try {
@@ -106,6 +106,7 @@ int run_daemon(int argc, char** argv, const Program& program,
     log::start(program.name, settings.log);
     logs_to_file = !settings.log.file.empty();
     std::signal(SIGPIPE, SIG_IGN);
+    if (program.run_instead && program.run_instead()) return 0;
     Daemon daemon{settings, port, start};
     log::info("Version {} serves HTTP on {}", CROSSTALK_VERSION,
               Address{settings.listen, port}.text());

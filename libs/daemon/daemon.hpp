@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "access/access.hpp"
+#include "daemon/arguments.hpp"
 #include "daemon/common_settings.hpp"
 #include "daemon/config.hpp"
 #include "daemon/metrics.hpp"
@@ -42,6 +43,9 @@ struct Program {
   std::string summary;
   std::string http_port_key;
   std::string http_port_fallback;
+  std::vector<Option> options;
+  // Runs once the settings are read. If it gives true, it has done the job and nothing is served.
+  std::function<bool()> run_instead;
 };
 
 using StartService = std::function<std::unique_ptr<Service>(Host&)>;
