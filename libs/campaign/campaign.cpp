@@ -56,23 +56,20 @@ std::string to_json(const Campaign& campaign, const Prices& prices) {
 }
 
 CampaignTerms terms_of(const Campaign& campaign) {
-  CampaignTerms terms{.id = campaign.id, .limits = campaign.limits};
+  CampaignTerms terms{.id = campaign.id,
+                      .limits = campaign.limits,
+                      .pacing = campaign.pacing,
+                      .schedule = campaign.schedule,
+                      .is_shared = campaign.is_shared};
   terms.creatives.reserve(campaign.creatives.size());
   for (const Creative& creative : campaign.creatives) {
     terms.creatives.push_back({.id = creative.id,
                                .kind = creative.kind,
                                .highest_price = creative.highest_price,
-                               .limits = creative.limits});
+                               .limits = creative.limits,
+                               .has_deals = creative.has_deals});
   }
   return terms;
-}
-
-bool in_day_part(const Campaign& campaign, WallTime now) {
-  if (!campaign.hours_of_the_week) return true;
-  const auto day = std::chrono::floor<std::chrono::days>(now);
-  const auto hour = std::chrono::floor<std::chrono::hours>(now - day).count();
-  const std::size_t days_since_sunday = std::chrono::weekday{day}.c_encoding();
-  return campaign.hours_of_the_week->test((days_since_sunday * 24) + hour);
 }
 
 }  // namespace crosstalk::campaign

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <bitset>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -68,12 +67,14 @@ struct Campaign {
   // Why it cannot be read, each naming its row. With any, it must not run.
   std::vector<std::string> problems;
   Limits limits;
-  Flight flight;                                      // Its own dates within its target's.
-  std::optional<std::bitset<168>> hours_of_the_week;  // From Sunday 00:00 UTC. Empty: always.
-  std::vector<Creative> creatives;                    // Banners by id, then videos by id.
+  Pacing pacing = Pacing::fast;
+  Schedule schedule;                // Its dates are its own within its target's.
+  bool is_shared = false;           // It runs in other regions too.
+  std::vector<Creative> creatives;  // Banners by id, then videos by id.
   std::vector<SharedNodes> attributes;
   std::string json_members;  // All but `isAdx`, `attributes` and `creatives`.
 
+  Flight flight() const { return {schedule.start, schedule.end}; }
   bool operator==(const Campaign&) const = default;
 };
 
@@ -86,7 +87,5 @@ Prices configured_prices(const Campaign& campaign);
 std::string to_json(const Campaign& campaign, const Prices& prices);
 
 CampaignTerms terms_of(const Campaign& campaign);
-
-bool in_day_part(const Campaign& campaign, WallTime now);
 
 }  // namespace crosstalk::campaign

@@ -5,6 +5,7 @@
 #include "campaign/creative.hpp"
 #include "campaign/day_part.hpp"
 #include "campaign/frequency_cap.hpp"
+#include "campaign/pacing.hpp"
 #include "campaign/rules.hpp"
 #include "campaign/target.hpp"
 #include "core/text.hpp"
@@ -42,6 +43,11 @@ Table::Cell ad_domain(const Row& row) {
   return domain;
 }
 
+bool names_another_region(const Row& row, std::string_view region) {
+  return std::ranges::any_of(items_of(row.text("regions"), word_separators),
+                             [&](std::string_view item) { return !serves(item, region); });
+}
+
 class Compiler {
  public:
   Compiler(const Tables& tables, const Site& site)
@@ -49,8 +55,10 @@ class Compiler {
         targets_{tables.targets},
         rules_{tables.rtb_standards},
         links_{"campaigns_rtb_standards", tables.campaigns_rtb_standards, "campaign_id"},
-        banners_{CreativeKind::banner, tables, targets_, rules_},
-        videos_{CreativeKind::video, tables, targets_, rules_} {}
+        banners_{CreativeKind::banner, tables, site, targets_, rules_},
+        videos_{CreativeKind::video, tables, site, targets_, rules_},
+        pacings_{"crosstalk_pacing", tables.crosstalk_pacing},
+        pacings_by_campaign_{pacings_, "id"} {}
 
   void read(const Row& row, Campaign& campaign) {
     campaign.id = std::to_string(row.id());
@@ -63,15 +71,17 @@ class Compiler {
     campaign.limits = {.total = row.amount("total_budget").value_or(Money{}),
                        .daily = row.amount("budget_limit_daily"),
                        .hourly = row.amount("budget_limit_hourly")};
-    campaign.flight = row.flight("activate_time", "expire_time");
-    if (campaign.flight.end == WallTime::max()) campaign.flight.end = from_epoch_ms(0);
-    campaign.hours_of_the_week = read_day_part(row);
+    campaign.pacing = pacing_of(row);
+    campaign.is_shared = names_another_region(row, site_.region);
+    Flight flight = row.flight("activate_time", "expire_time");
+    if (flight.end == WallTime::max()) flight.end = from_epoch_ms(0);
 
     if (const Target* target = targets_.of(row)) {
       campaign.has_target = true;
-      campaign.flight = campaign.flight.within(target->flight);
+      flight = flight.within(target->flight);
       campaign.attributes.push_back(target->nodes);
     }
+    campaign.schedule = {flight.start, flight.end, read_day_part(row)};
     campaign.attributes.push_back(own_nodes_.share(own_nodes(row)));
     rules_.add_linked(row, links_, campaign.attributes);
 
@@ -93,12 +103,23 @@ class Compiler {
   }
 
  private:
+  Pacing pacing_of(const Row& campaign) const {
+    const auto found = pacings_by_campaign_.rows(campaign.id());
+    if (found.empty()) return Pacing::fast;
+    const Row row{pacings_, found.front(), campaign.problems()};
+    const auto pacing = parse_pacing(row.text("pacing"));
+    if (!pacing) row.reject("pacing", "is not " + std::string{pacing_choices});
+    return pacing.value_or(Pacing::fast);
+  }
+
   const Site& site_;
   Targets targets_;
   Rules rules_;
   RuleLinks links_;
   Creatives banners_;
   Creatives videos_;
+  Source pacings_;
+  Index pacings_by_campaign_;
   NodePool own_nodes_;
 };
 

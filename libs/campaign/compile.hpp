@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,11 +20,13 @@ struct Tables {
   Table banners_rtb_standards;
   Table banner_videos_rtb_standards;
   Table exchange_attributes;
+  Table crosstalk_pacing;  // Ours. A campaign without a row there is not paced.
 };
 
 struct Site {
   std::string region;
-  std::string owner;  // `rtbName` in the configuration.
+  std::string owner;             // `rtbName` in the configuration.
+  std::optional<Money> bid_max;  // Per impression.
 };
 
 // Whether a campaign's `regions` name this one.

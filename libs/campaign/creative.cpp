@@ -34,12 +34,16 @@ std::optional<Money> limit(const Row& row, Column column) {
   return amount == Money{} ? std::nullopt : amount;
 }
 
-void add_deals(const Row& row, Creative& creative, JsonObject& members) {
+void add_deals(const Row& row, std::optional<Money> bid_max, Creative& creative,
+               JsonObject& members) {
   std::vector<Json> deals;
   for (const auto& [deal, id, price] : deals_in(row.text("deals"))) {
     if (!price) {
       row.fail("deals", excerpt(deal) + " is not an id and a CPM, such as deal-1:2.5");
       continue;
+    }
+    if (const auto objection = objection_to(*price, bid_max)) {
+      row.fail("deals", excerpt(deal) + ' ' + *objection);
     }
     deals.push_back(json(JsonObject{}.add("id", id).add("price", Json{price->cpm_text()})));
     creative.highest_price = std::max(creative.highest_price, *price);
@@ -50,8 +54,16 @@ void add_deals(const Row& row, Creative& creative, JsonObject& members) {
 
 }  // namespace
 
-Creatives::Creatives(CreativeKind kind, const Tables& tables, Targets& targets, Rules& rules)
+std::optional<std::string> objection_to(Money price, std::optional<Money> bid_max) {
+  if (!bid_max || price <= *bid_max) return std::nullopt;
+  return "is above the highest allowed bid, a CPM of " + bid_max->cpm_text() +
+         " (budget.bid_max_cpm)";
+}
+
+Creatives::Creatives(CreativeKind kind, const Tables& tables, const Site& site, Targets& targets,
+                     Rules& rules)
     : kind_{kind},
+      bid_max_{site.bid_max},
       source_{layout_of(kind).name, tables.*layout_of(kind).table},
       by_campaign_{source_, "campaign_id", Index::Order::by_id},
       links_{layout_of(kind).links_name, tables.*layout_of(kind).links,
@@ -83,6 +95,10 @@ Creative Creatives::read(const Row& row, const Row& campaign) {
                                .hourly = limit(row, "hourly_budget")},
                     .flight = row.flight("interval_start", "interval_end")};
 
+  // One that is not active never reaches a bidder.
+  const std::optional<Money> bid_max = creative.active ? bid_max_ : std::nullopt;
+  if (const auto objection = objection_to(price, bid_max)) row.reject("bid_ecpm", *objection);
+
   JsonObject members;
   members.add("impid", creative.id).add("cur", "USD").add("weight", 1).add("status", status);
   Nodes nodes;
@@ -91,7 +107,7 @@ Creative Creatives::read(const Row& row, const Row& campaign) {
   } else {
     add_video_content(row, members);
   }
-  add_deals(row, creative, members);
+  add_deals(row, bid_max, creative, members);
   const auto [extensions, adx] = read_exchange_attributes(
       exchange_attributes_, exchange_attributes_by_creative_.rows(row.id()), row.problems());
   members.add("extensions", extensions).add_if("adxCreativeExtensions", adx);

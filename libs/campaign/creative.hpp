@@ -11,10 +11,14 @@
 
 namespace crosstalk::campaign {
 
+// What is wrong with a price, to follow its name. Nothing if it is allowed.
+std::optional<std::string> objection_to(Money price, std::optional<Money> bid_max);
+
 // Reads the rows of `banners`, or those of `banner_videos`.
 class Creatives {
  public:
-  Creatives(CreativeKind kind, const Tables& tables, Targets& targets, Rules& rules);
+  Creatives(CreativeKind kind, const Tables& tables, const Site& site, Targets& targets,
+            Rules& rules);
 
   // Appends a campaign's creatives by id, and adds their caps to `cap`. Their problems become the
   // campaign's.
@@ -24,6 +28,7 @@ class Creatives {
   Creative read(const Row& row, const Row& campaign);
 
   CreativeKind kind_;
+  std::optional<Money> bid_max_;
   Source source_;
   Index by_campaign_;
   RuleLinks links_;

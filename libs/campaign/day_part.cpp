@@ -22,7 +22,7 @@ std::optional<bool> flag_of(simdjson::dom::element value) {
   return std::nullopt;
 }
 
-bool read_day(simdjson::dom::object week, std::size_t day, std::bitset<168>& hours) {
+bool read_day(simdjson::dom::object week, std::size_t day, HoursOfTheWeek& hours) {
   simdjson::dom::array flags;
   if (week.at_key_case_insensitive(days.at(day)).get(flags) != simdjson::SUCCESS ||
       flags.size() != hours_per_day) {
@@ -39,11 +39,11 @@ bool read_day(simdjson::dom::object week, std::size_t day, std::bitset<168>& hou
 
 }  // namespace
 
-std::optional<std::bitset<168>> read_day_part(const Row& campaign) {
+std::optional<HoursOfTheWeek> read_day_part(const Row& campaign) {
   const std::string_view text = campaign.text(column);
   if (text.empty() || text == "null") return std::nullopt;
 
-  std::bitset<168> hours;
+  HoursOfTheWeek hours;
   simdjson::dom::parser parser;
   simdjson::dom::object week;
   if (parser.parse(text.data(), text.size()).get(week) != simdjson::SUCCESS) {

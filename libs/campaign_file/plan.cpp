@@ -206,7 +206,8 @@ Obstacles obstacles_in(Sheets sheets) {
     if (campaign.creatives.empty() && campaign.problems.empty()) {
       obstacles[id].emplace_back("It has no banners or videos");
     }
-    if (campaign.flight.start > campaign.flight.end && campaign.flight.end != from_epoch_ms(0)) {
+    if (campaign.schedule.start > campaign.schedule.end &&
+        campaign.schedule.end != from_epoch_ms(0)) {
       obstacles[id].emplace_back("Its dates, or its target's, end before they begin");
     }
   }

@@ -17,6 +17,12 @@ void add_budget(Obstacles& obstacles, std::string_view subject, const budget::Ve
     return fmt::format("{} {} cost: {} {}: {}.", subject, period, verdict.spent.text(), verb,
                        verdict.limit.text());
   };
+  const auto committed = [&](std::string_view period) {
+    return fmt::format(
+        "{} {} budget is committed: {} of {} is billed, and the rest is held for bids in flight. "
+        "It resumes if their notices leave room.",
+        subject, period, verdict.spent.text(), verdict.limit.text());
+  };
   switch (verdict.reason) {
     case budget::Reason::run:
       return;
@@ -31,12 +37,26 @@ void add_budget(Obstacles& obstacles, std::string_view subject, const budget::Ve
                            "Spend is unknown: budget-controller has given no permission, or the "
                            "count of wins is too far behind.");
     case budget::Reason::total_budget_committed:
+      return obstacles.add(Effect::pause, committed("total"));
     case budget::Reason::daily_budget_committed:
+      return obstacles.add(Effect::pause, committed("daily"));
     case budget::Reason::hourly_budget_committed:
+      return obstacles.add(Effect::pause, committed("hourly"));
     case budget::Reason::platform_cap_committed:
+      return obstacles.add(Effect::pause,
+                           fmt::format("The platform's daily cap has no room: {} of {} is billed, "
+                                       "and any rest is held for bids in flight.",
+                                       verdict.spent.text(), verdict.limit.text()));
     case budget::Reason::awaiting_slice:
+      return obstacles.add(Effect::pause,
+                           fmt::format("{} budget is shared between regions, and this one has used "
+                                       "its share. It resumes if it can reserve more.",
+                                       subject));
     case budget::Reason::ahead_of_plan:
-      return obstacles.add(Effect::pause, "Waiting for room in the budget.");
+      return obstacles.add(
+          Effect::pause,
+          fmt::format("{} is ahead of its pacing plan, and resumes when the plan catches up.",
+                      subject));
   }
 }
 
@@ -89,12 +109,12 @@ Obstacles obstacles_to(const Situation& situation) {
     obstacles.add(Effect::unload, "Marked not runnable.");
   if (situation.deleted)
     obstacles.add(Effect::unload, "Delete# took it out; Update# brings it back.");
-  if (!campaign.flight.contains(situation.now))
+  if (!campaign.flight().contains(situation.now))
     obstacles.add(Effect::unload, "Bid window closed, expiry.");
-  if (situation.now < campaign.flight.start) {
+  if (situation.now < campaign.schedule.start) {
     obstacles.add(Effect::unload,
                   absl::FormatTime("It opens at %F %T UTC.",
-                                   absl::FromUnixMillis(epoch_ms(campaign.flight.start)),
+                                   absl::FromUnixMillis(epoch_ms(campaign.schedule.start)),
                                    absl::UTCTimeZone()));
   }
   if (!campaign.has_target) obstacles.add(Effect::unload, "No targeting.");
@@ -102,7 +122,8 @@ Obstacles obstacles_to(const Situation& situation) {
   if (campaign.creatives.empty() && campaign.problems.empty()) {
     obstacles.add(Effect::unload, "No creatives attached.");
   }
-  if (!in_day_part(campaign, situation.now)) obstacles.add(Effect::pause, "Daypart is not active");
+  if (!campaign.schedule.includes_hour_of(situation.now))
+    obstacles.add(Effect::pause, "Daypart is not active");
   add_budget(obstacles, "Campaign", situation.standing.campaign);
   if (obstacles.effect != Effect::none) return obstacles;
 
@@ -124,9 +145,9 @@ WallTime next_change(const Campaign& campaign, WallTime now) {
     if (flight.start > now) next = std::min(next, flight.start);
     if (flight.end >= now && flight.end < next) next = flight.end + 1ms;
   };
-  consider(campaign.flight);
+  consider(campaign.flight());
   for (const Creative& creative : campaign.creatives) consider(creative.flight);
-  if (campaign.hours_of_the_week) {
+  if (campaign.schedule.hours) {
     next = std::min<WallTime>(next, std::chrono::floor<std::chrono::hours>(now) + 1h);
   }
   return next;

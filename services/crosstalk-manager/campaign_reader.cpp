@@ -6,13 +6,19 @@
 #include <malloc.h>
 
 #include "campaign/tables.hpp"
+#include "mysql/migrate.hpp"
 #include "queries/queries.hpp"
 
 namespace crosstalk::manager {
 namespace {
 
-using campaign::table_names;
 using campaign::Tables;
+
+const auto table_names = [] {
+  std::vector names(campaign::table_names.begin(), campaign::table_names.end());
+  names.emplace_back("crosstalk_pacing", &Tables::crosstalk_pacing);
+  return names;
+}();
 
 auto pattern(std::string_view name) { return fmt::runtime(queries::sql("campaigns", name)); }
 
@@ -37,6 +43,9 @@ std::string select(std::string_view query, std::string_view each, std::string_vi
 }  // namespace
 
 std::optional<fleet::Campaigns> CampaignReader::read_changes(mysql::Connection& connection) {
+  if (!std::exchange(last_read_worked_, false)) {
+    mysql::migrate(connection, "pacing", {queries::sql("pacing", "version_1")});
+  }
   std::string fingerprint;
   std::optional<Tables> tables;
   // One snapshot, so that an edit of several tables is seen whole or not at all.
@@ -56,6 +65,7 @@ std::optional<fleet::Campaigns> CampaignReader::read_changes(mysql::Connection& 
       *tables.*member = connection.query(select("rows", "column", table, columns[index]));
     }
   });
+  last_read_worked_ = true;
   // A full read is most of the daemon's memory, and is rare. By the next call all of it is free.
   if (std::exchange(has_just_read_, tables.has_value()) && !tables) malloc_trim(0);
   if (!tables) return std::nullopt;

@@ -26,6 +26,7 @@ class CampaignReader {
   campaign::Site site_;
   std::string fingerprint_;
   fleet::Campaigns campaigns_;
+  bool last_read_worked_ = false;
   bool has_just_read_ = false;
 };
 

@@ -1,15 +1,31 @@
 #include "settings.hpp"
 
 #include "budget_link/client.hpp"
+#include "core/text.hpp"
 #include "daemon/common_settings.hpp"
 #include "protocol/context.hpp"
 
 namespace crosstalk::manager {
+namespace {
+
+std::optional<Money> read_bid_max(Config& config) {
+  constexpr std::string_view key = "budget.bid_max_cpm";
+  const std::string text = config.text(key);
+  const auto price = Money::parse_cpm(trim(text));
+  if (!trim(text).empty() && price <= Money{}) {
+    config.reject(key,
+                  "is \"" + text +
+                      "\", but must be a CPM above 0, such as 25. Leave it out to allow any bid.");
+  }
+  return price;
+}
+
+}  // namespace
 
 Settings Settings::read(Config& config) {
   const std::string name = config.text("rtbName", "crosstalk");
   const bool observe_only = config.flag("app.observe_only", false);
-  return {.site = {.region = read_region(config), .owner = name},
+  return {.site = {.region = read_region(config), .owner = name, .bid_max = read_bid_max(config)},
           .database = mysql::Login::read(config),
           .store = protocol::StoreChannels::read(config),
           .controller = budget_link::read_address(config),

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "campaign/compile.hpp"
+#include "campaign/pacing.hpp"
 #include "core/text.hpp"
 
 namespace crosstalk::campaign {
@@ -43,6 +44,7 @@ std::set<std::string> stock_columns(const std::string& table) {
 
 Table table_of(const std::string& name, const json& given) {
   std::set<std::string> columns = stock_columns(name);
+  columns.emplace("id");
   for (const json& row : given.at(name)) {
     for (const auto& cell : row.items()) columns.insert(cell.key());
   }
@@ -65,7 +67,8 @@ Table table_of(const std::string& name, const json& given) {
 Tables tables_of(const json& changes) {
   json rows = R"({"campaigns": [{}], "targets": [{}], "banners": [{}], "banner_videos": [],
                   "rtb_standards": [], "campaigns_rtb_standards": [], "banners_rtb_standards": [],
-                  "banner_videos_rtb_standards": [], "exchange_attributes": []})"_json;
+                  "banner_videos_rtb_standards": [], "exchange_attributes": [],
+                  "crosstalk_pacing": []})"_json;
   if (changes.contains("rtb_standards")) {
     rows["campaigns_rtb_standards"] = R"([{"rtb_standard_id": 1}])"_json;
   }
@@ -78,7 +81,8 @@ Tables tables_of(const json& changes) {
           table_of("campaigns_rtb_standards", rows),
           table_of("banners_rtb_standards", rows),
           table_of("banner_videos_rtb_standards", rows),
-          table_of("exchange_attributes", rows)};
+          table_of("exchange_attributes", rows),
+          table_of("crosstalk_pacing", rows)};
 }
 
 std::vector<Campaign> compile_all(const json& rows) {
@@ -207,7 +211,52 @@ TEST(Terms, NullAndZeroMeanOppositeThingsToCampaignsAndCreatives) {
       terms.creatives,
       ElementsAre(
           CreativeTerms{"1", CreativeKind::banner, dollars("0.002"), {.daily = dollars("1e-6")}},
-          CreativeTerms{"1", CreativeKind::video, dollars("0.0125"), {.hourly = dollars("3")}}));
+          CreativeTerms{
+              "1", CreativeKind::video, dollars("0.0125"), {.hourly = dollars("3")}, true}));
+}
+
+TEST(Terms, AreSharedOnlyIfAnotherRegionIsNamed) {
+  const auto campaigns = compile_all(R"({"campaigns":
+    [{"regions": "US"}, {"regions": "us, US,"}, {"regions": "EU; us"}]})"_json);
+  EXPECT_FALSE(terms_of(campaigns.at(0)).is_shared);
+  EXPECT_FALSE(terms_of(campaigns.at(1)).is_shared);
+  EXPECT_TRUE(terms_of(campaigns.at(2)).is_shared);
+}
+
+TEST(Terms, CarryTheScheduleAndThePacing) {
+  const auto campaigns = compile_all(R"({"campaigns": [{}, {}, {}],
+    "crosstalk_pacing": [{"id": 2, "pacing": "traffic"}, {"id": 3, "pacing": "slow"}]})"_json);
+  EXPECT_EQ(terms_of(campaigns.at(0)).schedule, Schedule{.end = midnight(2030y / January / 1)});
+  EXPECT_EQ(terms_of(campaigns.at(0)).pacing, Pacing::fast);
+  EXPECT_EQ(terms_of(campaigns.at(1)).pacing, Pacing::traffic);
+  EXPECT_THAT(campaigns.at(2).problems,
+              ElementsAre(HasSubstr("crosstalk_pacing row 3, pacing: 'slow' is not fast")));
+}
+
+TEST(Pacing, SaysWhatItSpreads) {
+  json rows = R"({"campaigns": [{}], "crosstalk_pacing": [{"pacing": "even"}]})"_json;
+  const auto words = [&] { return describe_pacing(compile_one(rows)); };
+  EXPECT_THAT(words(), HasSubstr("nothing to pace: give it"));
+  rows["campaigns"][0]["budget_limit_hourly"] = 1;
+  EXPECT_EQ(words(), "It spreads the hourly limit of 1.0 over the hour, evenly.");
+  rows["campaigns"][0]["activate_time"] = "2029-01-01";
+  EXPECT_THAT(words(), HasSubstr("total budget of 10.0 over the campaign's dates"));
+  rows["campaigns"][0]["budget_limit_daily"] = 2;
+  EXPECT_THAT(words(), HasSubstr("daily limit of 2.0 over the day"));
+  rows["banners"] = R"([{"deals": "a:1"}])"_json;
+  EXPECT_THAT(words(), HasSubstr("nothing to pace: every creative has deals"));
+  rows["banners"].push_back(json::object());
+  EXPECT_THAT(words(), testing::EndsWith("not paced: banner 1."));
+}
+
+TEST(HighestBid, ParksAnActiveCreativeOrDealAboveIt) {
+  const Tables tables = tables_of(R"({"banner_videos": [{"deals": "a:9,b:9.000001"}],
+    "banners": [{"bid_ecpm": 9}, {"bid_ecpm": 900}, {"bid_ecpm": 900, "status": "Pending"}]})"_json);
+  EXPECT_THAT(compile(tables, {.region = "US"}).at(0).problems, IsEmpty());
+  EXPECT_THAT(compile(tables, {.region = "US", .bid_max = Money::parse_cpm("9")}).at(0).problems,
+              ElementsAre("banners row 2, bid_ecpm: '900' is above the highest allowed bid, a "
+                          "CPM of 9.0 (budget.bid_max_cpm)",
+                          HasSubstr("banner_videos row 1, deals: 'b:9.000001' is above")));
 }
 
 TEST(Flight, IsTheOverlapWithTheTargets) {
@@ -216,8 +265,8 @@ TEST(Flight, IsTheOverlapWithTheTargets) {
     "targets": [{"activate_time": "0000-00-00 00:00:00", "expire_time": "2029-01-20 00:00:00"},
                 {"expire_time": "2029-01-09 00:00:00"}],
     "banners": [{"interval_start": "2029-01-05", "target_id": 2}, {}]})"_json);
-  EXPECT_EQ(campaign.flight, (Flight{midnight(2029y / January / 2) + 3h + 4min + 5678ms,
-                                     midnight(2029y / January / 20)}));
+  EXPECT_EQ(campaign.flight(), (Flight{midnight(2029y / January / 2) + 3h + 4min + 5678ms,
+                                       midnight(2029y / January / 20)}));
   EXPECT_EQ(campaign.creatives[0].flight,
             (Flight{midnight(2029y / January / 5), midnight(2029y / January / 9)}));
   EXPECT_EQ(campaign.creatives[1].flight, Flight{});
@@ -225,7 +274,7 @@ TEST(Flight, IsTheOverlapWithTheTargets) {
 
 TEST(Flight, OfACampaignWithoutAnEndIsOver) {
   const Campaign campaign = compile_one(R"({"campaigns": [{"expire_time": null}]})"_json);
-  EXPECT_FALSE(campaign.flight.contains(midnight(2029y / January / 1)));
+  EXPECT_FALSE(campaign.flight().contains(midnight(2029y / January / 1)));
 }
 
 TEST(Creative, IsActiveUnlessItsStatusSaysOtherwise) {
@@ -247,12 +296,12 @@ TEST(DayPart, AllowsExactlyItsHours) {
   const Campaign campaign = compile_one({{"campaigns", {{{"day_parting_utc", week.dump()}}}}});
   ASSERT_THAT(campaign.problems, IsEmpty());
   const WallTime monday = midnight(2029y / January / 1);
-  EXPECT_FALSE(in_day_part(campaign, monday + 9h - 1ms));
-  EXPECT_TRUE(in_day_part(campaign, monday + 9h));
-  EXPECT_FALSE(in_day_part(campaign, monday + 10h));
-  EXPECT_TRUE(in_day_part(campaign, monday - 24h - 1ms));
-  EXPECT_FALSE(in_day_part(campaign, monday - 24h));
-  EXPECT_TRUE(in_day_part(compile_one(json::object()), monday));
+  EXPECT_FALSE(campaign.schedule.includes_hour_of(monday + 9h - 1ms));
+  EXPECT_TRUE(campaign.schedule.includes_hour_of(monday + 9h));
+  EXPECT_FALSE(campaign.schedule.includes_hour_of(monday + 10h));
+  EXPECT_TRUE(campaign.schedule.includes_hour_of(monday - 24h - 1ms));
+  EXPECT_FALSE(campaign.schedule.includes_hour_of(monday - 24h));
+  EXPECT_TRUE(compile_one(json::object()).schedule.includes_hour_of(monday));
 
   week["friday"].erase(0);
   EXPECT_THAT(compile_one({{"campaigns", {{{"day_parting_utc", week.dump()}}}}}).problems,

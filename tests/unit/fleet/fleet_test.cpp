@@ -117,7 +117,7 @@ TEST_F(OneBidder, ACreativeWithDealsIsTakenOutAndTheOthersRunOn) {
 
 TEST_F(OneBidder, DayPartsAndDatesActWithoutBeingTold) {
   campaign::Campaign timed = shoes;
-  timed.flight = {world.wall() + 10s, world.wall() + 20s};
+  timed.schedule = {world.wall() + 10s, world.wall() + 20s};
   world.put(timed);
   world.advance(9s);
   EXPECT_TRUE(bidder.campaigns.empty());
@@ -129,7 +129,7 @@ TEST_F(OneBidder, DayPartsAndDatesActWithoutBeingTold) {
   EXPECT_EQ(world.reason("1"), "Bid window closed, expiry.");
 
   timed = runnable("2", {banner("7", "1")});
-  timed.hours_of_the_week.emplace();
+  timed.schedule.hours.emplace();
   world.put(timed);
   world.advance(6s);
   EXPECT_EQ(bidder.prices("2"), Prices{Money{}});
