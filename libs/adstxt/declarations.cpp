@@ -99,12 +99,4 @@ Declarations Declarations::of(const File& file, const Source& source,
   return std::move(reader).finish();
 }
 
-std::string_view Declarations::manager_in(std::string_view country) const {
-  std::string_view found;
-  for (const Manager& manager : managers) {
-    if (manager.country.empty() || manager.country == country) found = manager.domain;
-  }
-  return found;
-}
-
 }  // namespace crosstalk::adstxt

@@ -33,9 +33,6 @@ struct Declarations {
   static Declarations of(const File& file, const Source& source,
                          std::vector<Ignored>* ignored = nullptr);
 
-  // The country's manager, else the global one. Empty if there is none.
-  std::string_view manager_in(std::string_view country) const;
-
   bool operator==(const Declarations&) const = default;
 };
 

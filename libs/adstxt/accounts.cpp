@@ -1,0 +1,91 @@
+#include "adstxt/accounts.hpp"
+
+namespace crosstalk::adstxt {
+namespace {
+
+void write_name(std::string& name, std::string_view system, std::string_view account) {
+  name.resize(system.size() + 1 + account.size());
+  name[system.copy(name.data(), system.size())] = ' ';
+  account.copy(name.data() + system.size() + 1, account.size());
+}
+
+}  // namespace
+
+std::string Accounts::name_of(std::string_view system, std::string_view account) {
+  std::string name;
+  write_name(name, system, account);
+  return name;
+}
+
+std::optional<AccountNumber> Accounts::find(const HashedName& name) const {
+  const Node* node = table_.find(name);
+  return node == nullptr ? std::nullopt : std::optional{node->value};
+}
+
+AccountNumber Accounts::number_of(std::string_view system, std::string_view account) {
+  write_name(scratch_, system, account);
+  if (const auto known = find({scratch_})) return *known;
+  if (unused_.empty()) {
+    unused_.push_back(static_cast<AccountNumber>(nodes_.size()));
+    nodes_.push_back(nullptr);
+    holders_.push_back(0);
+  }
+  const AccountNumber number = unused_.back();
+  unused_.pop_back();
+  enter(number, scratch_);
+  return fresh_.emplace_back(number);
+}
+
+void Accounts::settle() {
+  for (const AccountNumber number : std::exchange(fresh_, {})) {
+    if (holders_[number] == 0) forget(number);
+  }
+}
+
+void Accounts::hold(const PackedRecords& records) {
+  for (std::size_t at = 0; at < records.size(); ++at) ++holders_.at(account_in(records[at]));
+}
+
+void Accounts::release(const PackedRecords& records) {
+  for (std::size_t at = 0; at < records.size(); ++at) {
+    const AccountNumber number = account_in(records[at]);
+    if (--holders_[number] == 0) forget(number);
+  }
+}
+
+void Accounts::expect(std::size_t count) {
+  table_.reserve(count);
+  nodes_.resize(count);
+  holders_.resize(count);
+}
+
+void Accounts::restore(AccountNumber number, std::string_view name) {
+  if (holders_.at(number) > 0) enter(number, name);
+}
+
+bool Accounts::finish_restoring() {
+  for (auto number = static_cast<AccountNumber>(nodes_.size()); number-- > 0;) {
+    if (nodes_[number] != nullptr) continue;
+    if (holders_[number] > 0) return false;
+    unused_.push_back(number);
+  }
+  return true;
+}
+
+void Accounts::enter(AccountNumber number, std::string_view name) {
+  Node* node = nodes_[number] = Node::make(name);
+  node->value = number;
+  table_.put(node);
+}
+
+void Accounts::forget(AccountNumber number) {
+  Node* node = table_.take(name(number));
+  nodes_[number] = nullptr;
+  // A reader may still have the number, which must not come to mean another account meanwhile.
+  grace_.retire([this, node] {
+    unused_.push_back(node->value);
+    Node::destroy(node);
+  });
+}
+
+}  // namespace crosstalk::adstxt

@@ -1,0 +1,1 @@
+crosstalk_library(directory PUBLIC crosstalk::adstxt PRIVATE crosstalk::queries PkgConfig::sqlite)
