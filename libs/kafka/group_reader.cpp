@@ -110,22 +110,20 @@ GroupReader::GroupReader(Loop& loop, const Settings& settings, const std::string
   rd_kafka_conf_set_opaque(conf.get(), &state);
   rd_kafka_conf_set_rebalance_cb(conf.get(), State::on_rebalance);
   state.handle = make_handle(RD_KAFKA_CONSUMER, std::move(conf));
-  check(rd_kafka_poll_set_consumer(handle()), "join Kafka's queues");
-  state.doorbell.emplace(loop, Queue{rd_kafka_queue_get_consumer(handle())},
+  check(rd_kafka_poll_set_consumer(state_->handle.get()), "join Kafka's queues");
+  state.doorbell.emplace(loop, Queue{rd_kafka_queue_get_consumer(state_->handle.get())},
                          state.listener.on_readable);
 
   const PartitionList wanted = empty_list();
   for (const std::string& topic : topics) add_to(*wanted, {topic, RD_KAFKA_PARTITION_UA});
-  check(rd_kafka_subscribe(handle(), wanted.get()), "subscribe to " + state.subject);
+  check(rd_kafka_subscribe(state_->handle.get(), wanted.get()), "subscribe to " + state.subject);
 }
 
 GroupReader::~GroupReader() {
   state_->release_messages();
   state_->listener = {};
-  rd_kafka_consumer_close(handle());  // Hands our partitions on at once.
+  rd_kafka_consumer_close(state_->handle.get());  // Hands our partitions on at once.
 }
-
-rd_kafka_s* GroupReader::handle() const { return state_->handle.get(); }
 
 void GroupReader::read_from(const std::map<Partition, std::int64_t>& offsets) {
   state_->reading = empty_list();
@@ -166,8 +164,14 @@ void GroupReader::set_paused(bool paused) {
 
 Extent GroupReader::extent(const std::string& topic, std::int32_t index) const {
   Extent extent;
-  rd_kafka_get_watermark_offsets(handle(), topic.c_str(), index, &extent.first, &extent.end);
+  rd_kafka_get_watermark_offsets(state_->handle.get(), topic.c_str(), index, &extent.first,
+                                 &extent.end);
   return extent;
+}
+
+Membership GroupReader::membership() const {
+  return {rd_kafka_consumer_group_metadata(state_->handle.get()),
+          rd_kafka_consumer_group_metadata_destroy};
 }
 
 Bookmarks GroupReader::committed(const std::vector<Partition>& partitions) const {
@@ -175,7 +179,7 @@ Bookmarks GroupReader::committed(const std::vector<Partition>& partitions) const
   const PartitionList list = empty_list();
   for (const Partition& partition : partitions) add_to(*list, partition);
   const std::string action = "find the group's place in " + state_->subject;
-  check(rd_kafka_committed(handle(), list.get(), change_patience_ms), action);
+  check(rd_kafka_committed(state_->handle.get(), list.get(), change_patience_ms), action);
   Bookmarks bookmarks;
   for (const auto& entry : entries_of(*list)) {
     check(entry.err, action);
@@ -187,9 +191,10 @@ Bookmarks GroupReader::committed(const std::vector<Partition>& partitions) const
 
 void GroupReader::commit(const Bookmarks& bookmarks) const {
   if (bookmarks.empty()) return;
-  const Queue answers{rd_kafka_queue_new(handle())};
+  const Queue answers{rd_kafka_queue_new(state_->handle.get())};
   const std::string action = "store the group's place in " + state_->subject;
-  check(rd_kafka_commit_queue(handle(), list_of(bookmarks).get(), answers.get(), nullptr, nullptr),
+  check(rd_kafka_commit_queue(state_->handle.get(), list_of(bookmarks).get(), answers.get(),
+                              nullptr, nullptr),
         action);
   const Answer answer = await_answer(*answers, action);
   if (auto* results = rd_kafka_event_topic_partition_list(answer.get())) {

@@ -12,7 +12,7 @@
 #include "kafka/settings.hpp"
 #include "loop/loop.hpp"
 
-struct rd_kafka_s;
+struct rd_kafka_consumer_group_metadata_s;
 
 namespace crosstalk::kafka {
 
@@ -35,6 +35,9 @@ struct Bookmark {
   std::string note;          // Text. Brokers take 4,096 bytes by default.
 };
 using Bookmarks = std::map<Partition, Bookmark>;
+
+// Our place in a group at one moment. It lapses at the next rebalance.
+using Membership = std::shared_ptr<const rd_kafka_consumer_group_metadata_s>;
 
 // A member of a consumer group. The group says which partitions are ours, and none is read until
 // read_from() names it. Nothing is committed unasked. Use it on the loop's thread.
@@ -69,15 +72,13 @@ class GroupReader {
   void set_paused(bool paused);
 
   Extent extent(const std::string& topic, std::int32_t index) const;
+  Membership membership() const;
 
   // Any thread may call these two. They block for a few seconds at most, and throw with the cause.
   Bookmarks committed(const std::vector<Partition>& partitions) const;
   void commit(const Bookmarks& bookmarks) const;
 
  private:
-  friend class Transactions;
-  rd_kafka_s* handle() const;
-
   struct State;
   std::unique_ptr<State> state_;
 };

@@ -50,11 +50,9 @@ void Transactions::write(const std::string& topic, const Record& record) {
   produce_patiently(*state_->handle, topic, record);
 }
 
-void Transactions::commit(const GroupReader& reader, const Bookmarks& bookmarks) {
+void Transactions::commit(const Membership& member, const Bookmarks& bookmarks) {
   rd_kafka_t* handle = state_->handle.get();
   state_->begin();
-  const Owned<rd_kafka_consumer_group_metadata_t, rd_kafka_consumer_group_metadata_destroy> member{
-      rd_kafka_consumer_group_metadata(reader.handle())};
   check_step(rd_kafka_send_offsets_to_transaction(handle, list_of(bookmarks).get(), member.get(),
                                                   change_patience_ms),
              "add offsets to");

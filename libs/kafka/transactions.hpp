@@ -17,8 +17,8 @@ class Transactions {
   ~Transactions();  // Aborts what is not committed.
 
   void write(const std::string& topic, const Record& record);
-  // Fails if the group has given the reader's partitions to another member.
-  void commit(const GroupReader& reader, const Bookmarks& bookmarks);
+  // Fails if the membership has lapsed, since another member may have these partitions now.
+  void commit(const Membership& member, const Bookmarks& bookmarks);
 
  private:
   struct State;

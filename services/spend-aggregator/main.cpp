@@ -1,4 +1,5 @@
 #include "daemon/parts.hpp"
+#include "stage.hpp"
 
 int main(int argc, char** argv) {
   using namespace crosstalk;
@@ -6,9 +7,12 @@ int main(int argc, char** argv) {
                         .summary = "Sums spend in flight, and hourly counts, from Kafka.",
                         .http_port_key = "aggregator.http_port",
                         .http_port_fallback = "10900"};
-  return run_daemon(argc, argv, program, [](Config&) -> StartService {
-    return [](Host&) {
+  return run_daemon(argc, argv, program, [](Config& config) -> StartService {
+    return [spend = aggregator::read_spend_job(config),
+            counts = aggregator::read_counts_job(config)](Host& host) {
       auto parts = std::make_unique<Parts>();
+      parts->add<aggregator::Stage>(host, spend);
+      parts->add<aggregator::Stage>(host, counts);
       return parts;
     };
   });

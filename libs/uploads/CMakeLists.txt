@@ -1,0 +1,1 @@
+crosstalk_library(uploads PUBLIC crosstalk::kafka crosstalk::windows)

@@ -1,0 +1,1 @@
+crosstalk_test(windows crosstalk::uploads crosstalk::windows)
