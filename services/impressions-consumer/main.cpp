@@ -1,16 +1,26 @@
 #include <malloc.h>
 
 #include "consumers.hpp"
+#include "daemon/parts.hpp"
+#include "upload_watcher.hpp"
 
 int main(int argc, char** argv) {
   using namespace crosstalk;
   // Each fetch has a buffer of its own, which the kernel would otherwise supply afresh.
   mallopt(M_MMAP_THRESHOLD, 4 << 20);
   mallopt(M_TRIM_THRESHOLD, 8 << 20);
-  return run_daemon<consumer::Consumers, consumer::Settings>(
-      argc, argv,
-      {.name = "impressions-consumer",
-       .summary = "Has budget-controller count each win, pixel and click in Kafka once.",
-       .http_port_key = "consumer.http_port",
-       .http_port_fallback = "10700"});
+  const Program program{
+      .name = "impressions-consumer",
+      .summary = "Counts each win, pixel and click in Kafka, and each uploaded Parquet file, once.",
+      .http_port_key = "consumer.http_port",
+      .http_port_fallback = "10700"};
+  return run_daemon(argc, argv, program, [](Config& config) -> StartService {
+    return [settings = consumer::Settings::read(config),
+            uploads = consumer::UploadSettings::read(config)](Host& host) {
+      auto parts = std::make_unique<Parts>();
+      parts->add<consumer::Consumers>(host, settings);
+      if (uploads) parts->add<consumer::UploadWatcher>(host, *uploads);
+      return parts;
+    };
+  });
 }

@@ -11,6 +11,7 @@ const Commands& all_commands() {
              money_commands(),
              report_commands(),
              entry_commands(),
+             count_commands(),
              bidder_commands(),
              adstxt_commands(),
              moving_commands(),

@@ -13,6 +13,7 @@ Commands file_commands();
 Commands money_commands();
 Commands report_commands();
 Commands entry_commands();
+Commands count_commands();
 Commands bidder_commands();
 Commands adstxt_commands();
 Commands moving_commands();

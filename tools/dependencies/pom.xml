@@ -11,6 +11,18 @@
       <artifactId>kafka_2.13</artifactId>
       <version>3.9.1</version>
     </dependency>
+    <!-- What our windows are compared with. Its stores in memory need no RocksDB. -->
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-streams</artifactId>
+      <version>3.9.1</version>
+      <exclusions>
+        <exclusion>
+          <groupId>org.rocksdb</groupId>
+          <artifactId>rocksdbjni</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>

@@ -5,7 +5,7 @@ import time
 import uuid
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from confluent_kafka import Consumer, KafkaError, KafkaException, Message, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient
@@ -49,6 +49,14 @@ transaction.state.log.min.isr=1
 """
 
 
+class Record(NamedTuple):
+    key: str | bytes | None
+    value: str | bytes | None
+    time_ms: int = 0  # Now.
+    headers: dict[str, str | bytes | None] | None = None
+    partition: int = -1  # By the key, as in Java.
+
+
 class Kafka(Process):
     def __init__(
         self, folder: Path, port: int, controller_port: int, *, detached: bool = False
@@ -58,6 +66,7 @@ class Kafka(Process):
         self.brokers = f"{HOST}:{port}"
         self._controller_port = controller_port
         self._producer: Producer | None = None
+        self._errors: list[KafkaError | None] = []
 
     def start(self, *, wait: bool = True) -> None:
         if not self.running:
@@ -76,14 +85,26 @@ class Kafka(Process):
 
     def produce(self, topic: str, values: Iterable[str | bytes], partition: int = 0) -> None:
         """Returns when the broker has them all. Their key is "key", as a bidder's is."""
+        self.write(topic, (Record(b"key", value, partition=partition) for value in values))
+
+    def write(self, topic: str, records: Iterable[Record]) -> None:
+        """Returns when the broker has them all."""
+        errors = self._errors
+        errors.clear()
         self._producer = producer = self._producer or Producer(
-            self._client_settings() | {"enable.idempotence": True, "socket.nagle.disable": True}
+            self._client_settings()
+            | {
+                "enable.idempotence": True,
+                "socket.nagle.disable": True,
+                "partitioner": "murmur2_random",
+            }
+            | {
+                "delivery.report.only.error": True,
+                "on_delivery": lambda error, _: errors.append(error),
+            }
         )
-        errors: list[KafkaError | None] = []
-        for count, value in enumerate(values, 1):
-            producer.produce(
-                topic, value, b"key", partition, on_delivery=lambda error, _: errors.append(error)
-            )
+        for count, (key, value, time_ms, headers, partition) in enumerate(records, 1):
+            producer.produce(topic, value, key, partition, timestamp=time_ms, headers=headers)
             if count % 50_000 == 0:  # Half of what the producer's queue holds.
                 producer.flush(TIMEOUT_S)
         if producer.flush(TIMEOUT_S) or any(errors):

@@ -53,6 +53,7 @@ class LocalStack:
         self.kafka = Kafka(folder, ports["kafka"], ports["kafka_controller"], detached=detached)
         self.database = self.mariadb.database(DATABASE)
         settings = base_settings(folder, ports, self.database.jdbc, self.kafka.brokers)
+        settings = {**settings, "uploads.dir": str(folder / "uploads"), "uploads.interval_ms": 1000}
         own_ports = {name: ports[name] for names in DAEMONS.values() for name in names}
         self.deployment = Deployment(
             folder, own_ports, {**settings, "password": state.password}, detached=detached
@@ -67,17 +68,6 @@ class LocalStack:
             state = State.load(path)
             if api_port not in (None, kept := state.ports["app.port"]):
                 raise StackError(f"the API of {self.folder} keeps port {kept}; leave out --port")
-            if added := [
-                port for names in DAEMONS.values() for port in names if port not in state.ports
-            ]:
-                self._block = PortBlock()  # The folder is from before these daemons.
-                free = (
-                    port
-                    for port in iter(self._block.take, None)
-                    if port not in state.ports.values()
-                )
-                state.ports |= dict(zip(added, free, strict=False))
-                write_private(path, json.dumps(asdict(state), indent=2) + "\n")
             # A folder from before a daemon existed has no ports for it.
             if added := [n for names in DAEMONS.values() for n in names if n not in state.ports]:
                 self._block = block = PortBlock()

@@ -1,13 +1,15 @@
-"""Wins from Kafka to the ledger, beside a bare librdkafka read loop.
+"""Wins from Kafka to the ledger, beside Kafka Streams and a bare librdkafka read loop.
 
 Ours is the CPU time of impressions-consumer and budget-controller together, until MySQL holds the
-last offset: parsing, dropping repeats, summing and storing. The peer only fetches the same records.
-Neither figure includes the servers.
+last offset: parsing, dropping repeats, summing and storing. Kafka Streams does the same into a
+changelog, on fewer records and in a JVM which a round has warmed up. The bare loop only fetches.
+No figure includes the servers.
 """
 
 import random
 import secrets
 import statistics
+import struct
 import subprocess
 import time
 from collections.abc import Iterator
@@ -15,6 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench.harness import Bench, Result, check, cpu_seconds, say
+from bench.streams_peer import StreamsJob
 from stack.base import private_folder, wait_until
 from stack.daemon import CONSUMER, CONTROLLER
 from stack.kafka import Kafka
@@ -101,6 +104,20 @@ def measure_bare(program: Path, kafka: Kafka, traffic: Traffic) -> float:
     return traffic.records / float(seconds)
 
 
+def measure_streams(bench: Bench, kafka: Kafka) -> float:
+    traffic = Traffic(records=bench.sized(quick=500_000, full=3_000_000))
+    kafka.create_topic("fewer-wins")
+    kafka.produce("fewer-wins", traffic.generate())
+    names = [f"streams-{number}" for number in range(bench.sized(quick=2, full=4))]
+    seconds = StreamsJob("wins", "fewer-wins", traffic.records).run(kafka, bench.folder, names)
+    for name, spent in zip(names, seconds, strict=True):
+        rows = {row.key(): row.value() or b"" for row in kafka.read(f"{name}-sums-changelog")}
+        sums = zip(*(struct.unpack(">qq", row) for row in rows.values()), strict=True)
+        check("its wins and spend", [*map(sum, sums)], [traffic.wins, traffic.spend_nanos])
+        say(f"Kafka Streams {traffic.records / spent:,.0f} records per CPU second")
+    return traffic.records / statistics.median(seconds[1:])
+
+
 def run(bench: Bench) -> list[Result]:
     bare_reader = bench.build(CONSUMER, CONTROLLER, "bare-reader") / "bare-reader"
     ports = bench.ports()
@@ -120,5 +137,8 @@ def run(bench: Bench) -> list[Result]:
         ours.append(measure_ours(bench, kafka, mariadb, traffic))
         bare.append(measure_bare(bare_reader, kafka, traffic))
         say(f"wins {ours[-1]:,.0f}, bare librdkafka {bare[-1]:,.0f} records per CPU second")
-    medians = statistics.median(ours), statistics.median(bare)
-    return [Result("wins", *medians, "librdkafka read loop", "records per CPU second", goal=0.6)]
+    rate, unit = statistics.median(ours), "records per CPU second"
+    return [
+        Result("wins", rate, measure_streams(bench, kafka), "Kafka Streams", unit, goal=4),
+        Result("wins-bare", rate, statistics.median(bare), "librdkafka read loop", unit, goal=0.6),
+    ]

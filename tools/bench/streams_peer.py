@@ -1,0 +1,35 @@
+"""Runs streams-peer/StreamsPeer.java, which does our stream jobs on real Kafka Streams."""
+
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from stack.kafka import LIBS, Kafka
+
+SOURCE = Path(__file__).parent / "streams-peer/StreamsPeer.java"
+JAVA = [
+    "java",
+    "-Xms2g",
+    "-Xmx2g",
+    "-Xmn1g",
+    "-XX:+UseSerialGC",  # The collector that spends the least CPU.
+    "-Djava.net.preferIPv4Stack=true",
+    "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
+    f"--class-path={LIBS}/*",
+]
+
+
+@dataclass(frozen=True)
+class StreamsJob:
+    name: str  # spend, counts or wins.
+    topic: str
+    records: int
+    window_ms: int = 10_000
+    grace_ms: int = 0
+
+    def run(self, kafka: Kafka, folder: Path, outputs: list[str]) -> list[float]:
+        """The CPU seconds of a round for each output topic. The first warms the JVM up."""
+        job = [self.name, self.topic, self.records, self.window_ms, self.grace_ms]
+        command = [*JAVA, SOURCE, kafka.brokers, *job, *outputs]
+        printed = subprocess.check_output([*map(str, command)], cwd=folder, text=True, timeout=900)
+        return [float(seconds) for seconds in printed.split()]
