@@ -23,6 +23,7 @@ constexpr auto wordings = std::to_array<Wording>({
     {"odd_account", "The account looks like a template's blank or a spreadsheet's number."},
     {"odd_certification", "The fourth field is not a certification id of letters and digits."},
     {"extra_fields", "Fields after the fourth are ignored. Is a line break missing?"},
+    {"repeat", "An earlier line has the same record."},
 });
 
 }  // namespace

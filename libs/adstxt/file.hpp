@@ -10,8 +10,7 @@
 
 namespace crosstalk::adstxt {
 
-// As bits, since one account may be both.
-enum class Relationship : std::uint8_t { direct = 1, reseller = 2 };
+enum class Relationship : std::uint8_t { direct, reseller };
 
 constexpr std::string_view name_of(Relationship relationship) {
   return relationship == Relationship::direct ? "DIRECT" : "RESELLER";
@@ -46,6 +45,7 @@ enum class Fault : std::uint8_t {
   odd_account,
   odd_certification,
   extra_fields,
+  repeat,
 };
 
 constexpr bool loses_line(Fault fault) { return fault < Fault::odd_account; }
@@ -76,7 +76,7 @@ struct File {
 
 struct ParseOptions {
   std::size_t problems_max = 100;
-  bool merge_repeats = true;
+  bool report_repeats = false;
 };
 
 // `text` must outlive the result.

@@ -33,6 +33,11 @@ struct Listed {
   bool direct = false;
   bool reseller = false;
 
+  // From "direct", "reseller", or "" for both. Neither for any other word.
+  static Listed as(std::string_view word) {
+    return {word.empty() || word == "direct", word.empty() || word == "reseller"};
+  }
+
   explicit operator bool() const { return direct || reseller; }
   bool operator==(const Listed&) const = default;
 };

@@ -1,1 +1,3 @@
-crosstalk_library(directory PUBLIC crosstalk::adstxt PRIVATE crosstalk::queries PkgConfig::sqlite)
+crosstalk_library(directory
+  PUBLIC crosstalk::adstxt crosstalk::daemon
+  PRIVATE crosstalk::api crosstalk::queries PkgConfig::sqlite)

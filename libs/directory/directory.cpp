@@ -2,6 +2,7 @@
 
 #include <absl/cleanup/cleanup.h>
 
+#include "adstxt/host.hpp"
 #include "directory/state.hpp"
 
 namespace crosstalk::adstxt {
@@ -151,6 +152,11 @@ std::optional<Site> Directory::site(const Source& source) const {
         unpack_file(copy.bytes(0), copy.bytes(1), state_->index.accounts(), state_->certifications);
   }
   return site;
+}
+
+std::optional<Site> Directory::site_or_root(const Source& source) const {
+  if (auto own = site(source)) return own;
+  return site({source.kind, std::string{root_of(source.name)}});
 }
 
 std::optional<App> Directory::app(const std::string& listing_name) const {

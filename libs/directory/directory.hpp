@@ -67,6 +67,8 @@ class Directory {
 
   std::optional<Entry> entry(const Source& source) const;
   std::optional<Site> site(const Source& source) const;
+  // The same, but the root's if the host is not there itself, as with "www.".
+  std::optional<Site> site_or_root(const Source& source) const;
   std::optional<App> app(const std::string& listing_name) const;
   // What put() last stored under that name, such as a pass's start or a store's position.
   std::optional<std::string> note(const std::string& name) const;

@@ -1,1 +1,1 @@
-crosstalk_program(inventory crosstalk::daemon)
+crosstalk_program(inventory crosstalk::daemon crosstalk::directory)

@@ -1,5 +1,6 @@
 #include "daemon/parts.hpp"
 #include "gate.hpp"
+#include "lookup.hpp"
 
 int main(int argc, char** argv) {
   using namespace crosstalk;
@@ -11,9 +12,11 @@ int main(int argc, char** argv) {
       .http_port_fallback = "10800"};
   return run_daemon(argc, argv, program, [](Config& config) -> StartService {
     const auto gate_settings = GateSettings::read(config);
+    const auto lookup_settings = LookupSettings::read(config);
     return [=](Host& host) {
       auto parts = std::make_unique<Parts>();
-      parts->add<Gate>(host, gate_settings);
+      auto& lookup = parts->add<Lookup>(host, lookup_settings);
+      parts->add<Gate>(host, gate_settings).check_sellers_with(lookup.seller_check());
       return parts;
     };
   });

@@ -14,6 +14,7 @@ const Commands& all_commands() {
              count_commands(),
              bidder_commands(),
              adstxt_commands(),
+             seller_commands(),
              moving_commands(),
              doctor_commands(),
              completion_commands(),

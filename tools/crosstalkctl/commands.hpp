@@ -16,6 +16,7 @@ Commands entry_commands();
 Commands count_commands();
 Commands bidder_commands();
 Commands adstxt_commands();
+Commands seller_commands();
 Commands moving_commands();
 Commands doctor_commands();
 Commands completion_commands();

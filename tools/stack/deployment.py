@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from stack.base import HOST, ROOT, StackError
-from stack.daemon import DAEMONS, MANAGER, Daemon, Launch, Settings, write_config
+from stack.daemon import DAEMONS, INVENTORY, MANAGER, Daemon, Launch, Settings, write_config
 from stack.ports import PortBlock
 
 REGION = "US"
@@ -26,6 +26,7 @@ def base_settings(folder: Path, ports: Mapping[str, int], jdbc: str, brokers: st
         "zeromq.responses": f"tcp://{HOST}:{ports['SUBPORT']}&responses",
         "zeromq.xfrport": str(ports["INITPORT"]),
         "store.file": str(folder / "store.db"),
+        "adstxt.folder": str(folder / "adstxt"),
         "controller.host": HOST,
         **{name: port for name, port in ports.items() if "." in name},
     }
@@ -58,6 +59,8 @@ class Deployment:
     ) -> Daemon:
         """A daemon, not yet started. A second copy needs a `name`, and ports in its `settings`."""
         name = name or program
+        if program == INVENTORY and name != program:
+            settings = {"adstxt.folder": str(self.folder / f"{name}-adstxt"), **(settings or {})}
         merged = {**self.settings, **(settings or {})}
         launch = Launch(
             program=self.build / "bin" / program,

@@ -1,0 +1,1 @@
+crosstalk_program(adstxt-index crosstalk::directory)

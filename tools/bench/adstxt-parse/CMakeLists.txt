@@ -1,0 +1,1 @@
+crosstalk_program(adstxt-parse crosstalk::adstxt crosstalk::daemon)
