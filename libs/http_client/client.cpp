@@ -2,6 +2,7 @@
 
 #include <curl/curl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <array>
 
@@ -18,6 +19,8 @@ std::string take(char* text) {
   curl_free(text);
   return copy;
 }
+
+constexpr auto json_type = "application/json";
 
 struct Location {
   std::string url;
@@ -57,6 +60,10 @@ struct Client::Transfer {
   std::array<char, CURL_ERROR_SIZE> error{};
   std::string body;
   std::size_t body_size_max = 0;
+  Duration timeout{};
+  std::vector<std::pair<std::string, std::string>> usual_headers;
+  const Upload* upload = nullptr;
+  off_t uploaded = 0;
 
   template <typename Value>
   void set(CURLoption option, Value value) {
@@ -70,6 +77,30 @@ struct Client::Transfer {
       throw std::invalid_argument{fmt::format("The header {} holds a line break", name)};
     }
     headers.reset(curl_slist_append(headers.release(), line.c_str()));
+  }
+
+  // Undoes what the last request set.
+  void begin(const std::string& content_type) {
+    upload = nullptr;
+    set(CURLOPT_HTTPGET, 1L);
+    set(CURLOPT_NOPROGRESS, 1L);
+    set(CURLOPT_TIMEOUT_MS, static_cast<long>(timeout.count()));
+    set(CURLOPT_LOW_SPEED_TIME, 0L);
+    headers.reset();
+    add_header("Content-Type", content_type);
+    for (const auto& [name, value] : usual_headers) add_header(name, value);
+  }
+
+  static std::size_t supply(char* bytes, std::size_t /*one*/, std::size_t size, void* self) {
+    auto& transfer = *static_cast<Transfer*>(self);
+    const ssize_t count = pread(transfer.upload->descriptor, bytes, size, transfer.uploaded);
+    if (count < 0) return CURL_READFUNC_ABORT;
+    transfer.uploaded += count;
+    return count;
+  }
+
+  static int on_progress(void* self, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
+    return static_cast<Transfer*>(self)->upload->goes_on() ? 0 : 1;
   }
 
   static std::size_t receive(char* bytes, std::size_t /*one*/, std::size_t size, void* self) {
@@ -89,6 +120,7 @@ Client::Client(const Settings& settings) : transfer_{std::make_unique<Transfer>(
   }
   Transfer& transfer = *transfer_;
   transfer.body_size_max = settings.body_size_max;
+  transfer.timeout = settings.timeout;
   transfer.set(CURLOPT_PROXY, "");
   transfer.set(CURLOPT_FOLLOWLOCATION, 0L);
   transfer.set(CURLOPT_NOSIGNAL, 1L);
@@ -96,7 +128,6 @@ Client::Client(const Settings& settings) : transfer_{std::make_unique<Transfer>(
   transfer.set(CURLOPT_SSL_VERIFYPEER, 1L);
   transfer.set(CURLOPT_SSL_VERIFYHOST, 2L);
   transfer.set(CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(settings.connect_timeout.count()));
-  transfer.set(CURLOPT_TIMEOUT_MS, static_cast<long>(settings.timeout.count()));
   transfer.set(CURLOPT_ERRORBUFFER, transfer.error.data());
   transfer.set(CURLOPT_WRITEFUNCTION, &Transfer::receive);
   transfer.set(CURLOPT_WRITEDATA, &transfer);
@@ -108,29 +139,57 @@ Client::Client(const Settings& settings) : transfer_{std::make_unique<Transfer>(
     transfer.set(CURLOPT_USERNAME, location.user.c_str());
     transfer.set(CURLOPT_PASSWORD, location.password.c_str());
   }
+  transfer.usual_headers = settings.headers;
   if (!settings.bearer_token.empty()) {
-    transfer.add_header("Authorization", "Bearer " + settings.bearer_token);
+    transfer.usual_headers.emplace_back("Authorization", "Bearer " + settings.bearer_token);
   }
-  transfer.add_header("Content-Type", "application/json");
-  transfer.add_header("Expect", "");  // Takes the header away, and with it a second's wait.
-  for (const auto& [name, value] : settings.headers) transfer.add_header(name, value);
-  transfer.set(CURLOPT_HTTPHEADER, transfer.headers.get());
+  if (settings.aws_sigv4.empty()) {
+    transfer.usual_headers.emplace_back("Expect", "");  // Takes it away, and a second's wait.
+  } else {
+    transfer.set(CURLOPT_AWS_SIGV4, settings.aws_sigv4.c_str());
+  }
+  transfer.begin(json_type);  // Finds a header that cannot be sent.
 }
 
 Client::~Client() = default;
 
 Response Client::send(const std::string& method, std::string_view target, std::string_view json) {
   Transfer& transfer = *transfer_;
-  transfer.body.clear();
-  transfer.error.front() = '\0';
-  transfer.set(CURLOPT_URL, (url_ + std::string{target}).c_str());
-  transfer.set(CURLOPT_HTTPGET, 1L);
+  transfer.begin(json_type);
   transfer.set(CURLOPT_NOBODY, method == "HEAD" ? 1L : 0L);
-  transfer.set(CURLOPT_CUSTOMREQUEST, method.c_str());
   if (!json.empty() || method == "POST") {
     transfer.set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(json.size()));
     transfer.set(CURLOPT_COPYPOSTFIELDS, std::string{json}.c_str());
   }
+  return perform(method, target);
+}
+
+Response Client::put(std::string_view target, const Upload& upload) {
+  Transfer& transfer = *transfer_;
+  transfer.begin("application/octet-stream");
+  for (const auto& [name, value] : upload.headers) transfer.add_header(name, value);
+  transfer.upload = &upload;
+  transfer.uploaded = 0;
+  transfer.set(CURLOPT_UPLOAD, 1L);
+  transfer.set(CURLOPT_INFILESIZE_LARGE, static_cast<curl_off_t>(upload.size));
+  transfer.set(CURLOPT_READFUNCTION, &Transfer::supply);
+  transfer.set(CURLOPT_READDATA, &transfer);
+  transfer.set(CURLOPT_NOPROGRESS, 0L);
+  transfer.set(CURLOPT_XFERINFOFUNCTION, &Transfer::on_progress);
+  transfer.set(CURLOPT_XFERINFODATA, &transfer);
+  transfer.set(CURLOPT_TIMEOUT_MS, 0L);
+  transfer.set(CURLOPT_LOW_SPEED_LIMIT, 1L);
+  transfer.set(CURLOPT_LOW_SPEED_TIME, 60L);
+  return perform("PUT", target);
+}
+
+Response Client::perform(const std::string& method, std::string_view target) {
+  Transfer& transfer = *transfer_;
+  transfer.body.clear();
+  transfer.error.front() = '\0';
+  transfer.set(CURLOPT_URL, (url_ + std::string{target}).c_str());
+  transfer.set(CURLOPT_CUSTOMREQUEST, method.c_str());
+  transfer.set(CURLOPT_HTTPHEADER, transfer.headers.get());
   const CURLcode code = curl_easy_perform(transfer.handle.get());
   if (code == CURLE_WRITE_ERROR) {
     throw Error{fmt::format("{}: the reply is over {} bytes", url_, transfer.body_size_max)};

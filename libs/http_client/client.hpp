@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -23,6 +25,16 @@ struct Settings {
   std::string password;
   std::string bearer_token;
   std::vector<std::pair<std::string, std::string>> headers;
+  // As in "aws:amz:us-east-1:s3". The user and password then sign each request, and are not sent.
+  std::string aws_sigv4;
+};
+
+// A file as a request's body.
+struct Upload {
+  int descriptor = -1;
+  std::int64_t size = 0;
+  std::vector<std::pair<std::string, std::string>> headers;
+  std::function<bool()> goes_on;  // Asked at least once a second.
 };
 
 struct Response {
@@ -51,6 +63,9 @@ class Client {
     return send("POST", target, json);
   }
 
+  // It has no time limit, but fails once nothing has moved for a minute.
+  Response put(std::string_view target, const Upload& upload);
+
   // Of the last reply. Empty if it had none of that name.
   std::string header(const std::string& name) const;
 
@@ -59,6 +74,8 @@ class Client {
 
  private:
   struct Transfer;
+  Response perform(const std::string& method, std::string_view target);
+
   std::unique_ptr<Transfer> transfer_;
   std::string url_;
 };
