@@ -2,6 +2,7 @@
 
 #include <absl/strings/str_join.h>
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <utility>
@@ -106,7 +107,11 @@ GroupReader::GroupReader(Loop& loop, const Settings& settings, const std::string
   State& state = *state_;
   Properties defaults = reader_defaults;
   defaults.emplace("group.id", group);
-  Conf conf = make_conf(defaults, settings, reader_fixed);
+  Properties fixed = reader_fixed;
+  // This one revokes everything too, and spreads topics of one partition over the members.
+  const Properties::value_type spread{"partition.assignment.strategy", "roundrobin"};
+  if (std::ranges::count(settings.properties, spread) > 0) fixed[spread.first] = spread.second;
+  Conf conf = make_conf(defaults, settings, fixed);
   rd_kafka_conf_set_opaque(conf.get(), &state);
   rd_kafka_conf_set_rebalance_cb(conf.get(), State::on_rebalance);
   state.handle = make_handle(RD_KAFKA_CONSUMER, std::move(conf));
