@@ -127,6 +127,7 @@ class World(Deployment):
             "counts.input_topic": f"{self._name}-counts",
             "counts.output_topic": f"{self._name}-hourly",
             "counts.partitions": 1,
+            "logger.group": f"{self._name}-logger",
         }
         super().__init__(folder, ports, settings, build=BUILD)
 

@@ -18,6 +18,7 @@ CONTROLLER = "budget-controller"
 CONSUMER = "impressions-consumer"
 INVENTORY = "inventory"
 AGGREGATOR = "spend-aggregator"
+LOGGER = "data-logger"
 MANAGER = "crosstalk-manager"
 
 # Each daemon, in starting order, with the names of the ports it listens on. HTTP is first.
@@ -27,6 +28,7 @@ DAEMONS = {
     CONSUMER: ("consumer.http_port",),
     INVENTORY: ("inventory.http_port",),
     AGGREGATOR: ("aggregator.http_port",),
+    LOGGER: ("logger.http_port",),
     MANAGER: ("app.port",),
 }
 

@@ -27,6 +27,7 @@ def base_settings(folder: Path, ports: Mapping[str, int], jdbc: str, brokers: st
         "zeromq.xfrport": str(ports["INITPORT"]),
         "store.file": str(folder / "store.db"),
         "adstxt.folder": str(folder / "adstxt"),
+        "logger.directory": str(folder / "events"),
         "controller.host": HOST,
         **{name: port for name, port in ports.items() if "." in name},
     }

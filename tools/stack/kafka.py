@@ -133,6 +133,13 @@ class Kafka(Process):
             raise StackError(f"could not read {topic} to its end")
         return messages
 
+    def committed(self, group: str, topic: str) -> int:
+        """The group's offset in the topic's first partition: negative if it has none."""
+        consumer = Consumer(self._client_settings() | {"group.id": group})
+        (found,) = consumer.committed([TopicPartition(topic, 0)], TIMEOUT_S)
+        consumer.close()
+        return int(found.offset)
+
     def _prepare(self) -> Path:
         if not LIBS.exists():
             raise StackError("Apache Kafka is not installed; run tools/setup")

@@ -9,7 +9,16 @@ from pathlib import Path
 from typing import Self
 
 from stack.base import ROOT, StackError, private_folder, write_private
-from stack.daemon import AGGREGATOR, CONSUMER, CONTROLLER, DAEMONS, INVENTORY, MANAGER, STORE
+from stack.daemon import (
+    AGGREGATOR,
+    CONSUMER,
+    CONTROLLER,
+    DAEMONS,
+    INVENTORY,
+    LOGGER,
+    MANAGER,
+    STORE,
+)
 from stack.deployment import Deployment, base_settings, choose_ports
 from stack.kafka import Kafka
 from stack.mariadb import MariaDb
@@ -124,6 +133,7 @@ class LocalStack:
             "BUDGET_URL": self.deployment[CONTROLLER].url,
             "CONSUMER_URL": self.deployment[CONSUMER].url,
             "AGGREGATOR_URL": self.deployment[AGGREGATOR].url,
+            "LOGGER_URL": self.deployment[LOGGER].url,
             "STORE_URL": self.deployment[STORE].url,
             "INVENTORY_URL": self.deployment[INVENTORY].url,
             "BROKERLIST": self.kafka.brokers,

@@ -1,0 +1,193 @@
+#include "logger/feed.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "log/log.hpp"
+
+namespace crosstalk::logger {
+namespace {
+
+using log_lines::Cursor;
+
+constexpr std::string_view note_prefix = "v1 ";  // Before the fingerprint, in a group's offsets.
+const std::string storing = "store its positions";
+
+kafka::Settings for_reading(kafka::Settings settings, const std::string& group) {
+  settings.properties["group.id"] = group;
+  // Most topics have one partition, and by ranges one logger would get them all.
+  settings.properties["partition.assignment.strategy"] = "roundrobin";
+  settings.properties.insert({{"fetch.wait.max.ms", "500"}, {"heartbeat.interval.ms", "1000"}});
+  return settings;
+}
+
+std::string group_of(const Settings& settings, const Tally& tally, PositionStore* store) {
+  return settings.group + "-" + tally.name() + (store == nullptr ? "" : "-" + store->crew());
+}
+
+log_lines::Position position_in(const kafka::Bookmark& bookmark) {
+  if (bookmark.offset < 0) return {};
+  if (!bookmark.note.starts_with(note_prefix)) return {bookmark.offset};
+  return {bookmark.offset,
+          parse_number<std::uint64_t>(bookmark.note.substr(note_prefix.size())).value_or(0)};
+}
+
+}  // namespace
+
+Feed::Feed(Loop& loop, const Settings& settings, const std::vector<std::string>& topics,
+           PositionStore* store, Tally& tally, Listener listener)
+    : store_{store},
+      tally_{tally},
+      listener_{std::move(listener)},
+      values_are_fields_{settings.topics_hold_fields},
+      reader_{loop,
+              for_reading(settings.kafka, group_of(settings, tally, store)),
+              settings.group,
+              topics,
+              {.on_readable = listener_.on_readable,
+               .on_assigned =
+                   [this](const std::vector<kafka::Partition>& partitions) {
+                     assigned_ = partitions;
+                     load_due_ = true;
+                   },
+               .on_revoked =
+                   [this] {
+                     assigned_.clear();
+                     cursors_.clear();
+                     load_due_ = true;
+                     tally_.set_problem(storing, "");
+                   },
+               .on_revoking = listener_.on_revoking}} {}
+
+bool Feed::read() {
+  if (load_due_ && !held_) load();
+  if (seek_due_) seek();
+  const std::span<const kafka::Event> events = reader_.poll();
+  if (held_) return !events.empty();
+  if (load_due_) return true;
+
+  const WallTime now = read_clocks().wall;
+  auto current = cursors_.end();
+  for (const kafka::Event& event : events) {
+    const std::string_view topic = event.topic();
+    if (current == cursors_.end() || current->first.second != event.partition ||
+        current->first.first != topic) {
+      current = cursors_.find({std::string{topic}, event.partition});
+    }
+    if (current != cursors_.end() && !follow(event, topic, current->second, now)) {
+      seek_due_ = true;
+      break;
+    }
+  }
+  return !events.empty();
+}
+
+bool Feed::follow(const kafka::Event& event, std::string_view topic, Cursor& cursor, WallTime now) {
+  log_lines::Origin origin{event.partition, event.offset, event.time, event.key()};
+  if (event.value.data() != nullptr) origin.value = event.value;
+  const std::int64_t expected = cursor.move().to.next;
+  const Cursor::Verdict verdict = event.is_end
+                                      ? cursor.on_end(event.offset)
+                                      : cursor.on_record(event.offset, fingerprint_of(origin));
+  if (verdict == Cursor::Verdict::made_anew) {
+    log::warn(
+        "Partition {} of {} no longer has the record at offset {}, so it was made anew. The "
+        "output {} reads it from the start",
+        event.partition, topic, expected - 1, tally_.name());
+    tally_.counter("partitions_made_anew_total", "Partitions read from the start again.")
+        .Increment();
+  }
+  if (verdict != Cursor::Verdict::take) return verdict == Cursor::Verdict::skip;
+
+  // Compaction and transactions leave gaps too, but not before the oldest record.
+  if (expected > 0 && event.offset > expected) {
+    const std::int64_t oldest = reader_.extent(std::string{topic}, event.partition).first;
+    if (const std::int64_t lost = std::min(oldest, event.offset) - expected; lost > 0) {
+      tally_.dropped("expired", fmt::format("Kafka removed them from {} unread", topic), lost);
+    }
+  }
+  Record record{topic, event.value, now, &origin};
+  if (log_lines::needs_escapes(event.value)) {
+    escaped_.clear();
+    values_are_fields_ ? log_lines::append_joined(escaped_, event.value)
+                       : log_lines::append_escaped(escaped_, event.value);
+    record.fields = escaped_;
+  }
+  listener_.on_record(record);
+  return true;
+}
+
+void Feed::load() {
+  cursors_.clear();
+  log_lines::Positions stored;
+  if (store_ != nullptr) {
+    stored = store_->rewind();
+  } else {
+    for (const auto& [partition, bookmark] : reader_.committed(assigned_)) {
+      stored[{partition.topic, partition.index}] = position_in(bookmark);
+    }
+  }
+  for (const auto& [topic, index] : assigned_) {
+    cursors_.emplace(log_lines::Partition{topic, index}, stored[{topic, index}]);
+  }
+  load_due_ = false;
+  seek_due_ = true;
+}
+
+void Feed::seek() {
+  std::map<kafka::Partition, std::int64_t> offsets;
+  for (auto& [partition, cursor] : cursors_) {
+    if (!held_) offsets[{partition.first, partition.second}] = cursor.start();
+  }
+  if (!assigned_.empty()) reader_.read_from(offsets);
+  seek_due_ = false;
+}
+
+void Feed::hold(bool held) {
+  if (std::exchange(held_, held) != held) seek_due_ = true;
+}
+
+void Feed::commit() {
+  if (load_due_) return load();
+  log_lines::Moves moves;
+  for (const auto& [partition, cursor] : cursors_) {
+    if (cursor.move().from != cursor.move().to) moves[partition] = cursor.move();
+  }
+  if (moves.empty()) return;
+  if (store_ == nullptr) return commit_to_group(moves);
+  if (store_->commit(moves)) return on_stored();
+  cursors_.clear();
+  load_due_ = true;
+}
+
+// A failure stops nothing: the next commit makes up for it, or else records are repeated.
+void Feed::commit_to_group(const log_lines::Moves& moves) {
+  kafka::Bookmarks bookmarks;
+  for (const auto& [partition, move] : moves) {
+    bookmarks[{partition.first, partition.second}] = {
+        move.to.next, fmt::format("{}{}", note_prefix, move.to.fingerprint)};
+  }
+  std::string problem;
+  try {
+    reader_.commit(bookmarks);
+    on_stored();
+  } catch (const std::runtime_error& failure) {
+    problem = failure.what();
+  }
+  tally_.set_problem(storing, problem);
+}
+
+void Feed::on_stored() {
+  for (auto& [partition, cursor] : cursors_) cursor.on_stored();
+}
+
+void Feed::report() const {
+  std::map<log_lines::Partition, PartitionState> partitions;
+  for (const auto& [partition, cursor] : cursors_) {
+    partitions[partition] = {cursor.move().from.next,
+                             reader_.extent(partition.first, partition.second).end};
+  }
+  tally_.set_partitions(std::move(partitions));
+}
+
+}  // namespace crosstalk::logger

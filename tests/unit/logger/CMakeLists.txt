@@ -1,0 +1,1 @@
+crosstalk_test(logger crosstalk::logger crosstalk::zeromq)
