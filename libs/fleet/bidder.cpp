@@ -63,12 +63,13 @@ void Bidder::step(SteadyTime now) {
   }
   if (!owes_a_stop()) ignoring_since_.reset();
   runaway_ &= ignoring_since_.has_value();
-  tuner_.step(now);
+  tuner_.send_pauses(now);
+  // Each resume brings another pause, and with enough of them a stopped bidder would never start.
+  if (may_reload()) tuner_.send_adjustments(now);
   if (!listed_) ask_for_listing(now);
   load_lists(now);
   if (must_stay_stopped()) return keep_stopped(now);
-  // A reload would set a stopped bidder going at the prices that it has.
-  if (listed_ && (running_ == true || holdings_.backlog().pauses.empty())) {
+  if (listed_ && may_reload()) {
     loader_.step(now);
   } else {
     loader_.withdraw();
@@ -77,7 +78,8 @@ void Bidder::step(SteadyTime now) {
 }
 
 void Bidder::take_turn(SteadyTime now) {
-  if (must_stay_stopped() || !is_safe_to_run() || starting_ || lacks_lists()) return;
+  if (must_stay_stopped() || !listed_ || loader_.is_busy() || starting_) return;
+  if (!may_reload() || !holdings_.backlog().urgent_removals.empty() || lacks_lists()) return;
   loader_.begin(now);
   if (loader_.is_busy()) last_turn_ = now;
 }
@@ -95,6 +97,9 @@ bool Bidder::must_stay_stopped() const {
 bool Bidder::owes_a_stop() const {
   return !holdings_.backlog().pauses.empty() || !holdings_.backlog().urgent_removals.empty();
 }
+
+// A reload would set a stopped bidder going at the prices that it has.
+bool Bidder::may_reload() const { return running_ == true || holdings_.backlog().pauses.empty(); }
 
 bool Bidder::is_safe_to_run() const { return listed_ && !loader_.is_busy() && !owes_a_stop(); }
 

@@ -69,6 +69,7 @@ class Bidder {
  private:
   bool must_stay_stopped() const;
   bool owes_a_stop() const;
+  bool may_reload() const;
   bool is_safe_to_run() const;
   bool lacks_lists() const;
   void ask_for_listing(SteadyTime now);

@@ -33,9 +33,7 @@ void Loader::step(SteadyTime now) {
   const auto& urgent = parts_.holdings.backlog().urgent_removals;
   if (!urgent.empty()) {
     drop_load();
-    // A removed campaign bids for one more second, at prices that can no longer be changed.
-    if (!parts_.holdings.backlog().pauses.contains(*urgent.begin()))
-      send_removal(*urgent.begin(), now);
+    if (!awaits_pause(*urgent.begin())) send_removal(*urgent.begin(), now);
     return;
   }
   if (load_) step_load(now);
@@ -46,7 +44,7 @@ void Loader::begin(SteadyTime now) {
   std::vector<WantedPtr> versions = choose_adds(now);
   if (versions.empty()) {
     const auto& removals = parts_.holdings.backlog().removals;
-    if (!removals.empty()) send_removal(*removals.begin(), now);
+    if (!removals.empty() && !awaits_pause(*removals.begin())) send_removal(*removals.begin(), now);
     return;
   }
   for (const WantedPtr& version : versions) parts_.holdings.withdraw_receipt(version->id());
@@ -83,6 +81,11 @@ std::vector<WantedPtr> Loader::choose_adds(SteadyTime now) const {
   return chosen;
 }
 
+// What is removed or replaced bids for one more second, at prices that can no longer be changed.
+bool Loader::awaits_pause(const std::string& campaign) const {
+  return parts_.holdings.backlog().pauses.contains(campaign);
+}
+
 bool Loader::load_is_still_wanted() const {
   return std::ranges::all_of(load_->versions, [this](const WantedPtr& version) {
     return parts_.holdings.backlog().adds.contains(version->id()) &&
@@ -100,7 +103,7 @@ void Loader::step_load(SteadyTime now) {
   if (!load_is_still_wanted()) return drop_load();
   if (!load_->list_arrived) return ask_for_marker(now);
   const auto ready = [this](const WantedPtr& version) {
-    return parts_.holdings.receipt_is_gone(version->id());
+    return parts_.holdings.receipt_is_gone(version->id()) && !awaits_pause(version->id());
   };
   if (std::ranges::all_of(load_->versions, ready)) send_add(now);
 }

@@ -54,6 +54,7 @@ class Loader {
   };
 
   std::vector<WantedPtr> choose_adds(SteadyTime now) const;
+  bool awaits_pause(const std::string& campaign) const;
   bool load_is_still_wanted() const;
   void step_load(SteadyTime now);
   void ask_for_marker(SteadyTime now);

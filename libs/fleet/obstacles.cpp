@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 namespace crosstalk::fleet {
 namespace {
@@ -91,6 +92,8 @@ std::string Obstacles::text() const {
 Obstacles obstacles_to(const Creative& creative, const Situation& situation) {
   Obstacles obstacles = own_obstacles(creative, situation);
   if (obstacles.effect != Effect::none) return obstacles;
+  // It takes the other's price of zero, but its deals need no reload at each burst.
+  if (creative.has_deals && is_between_bursts(situation.standing)) return obstacles;
   for (const Creative& other : situation.campaign.creatives) {
     // One with deals is taken out instead of paused, so it holds back no other.
     if (other.id != creative.id || other.kind == creative.kind || other.has_deals) continue;
@@ -137,6 +140,17 @@ Obstacles obstacles_to(const Situation& situation) {
                     creative.id, own.text()));
   }
   return obstacles;
+}
+
+bool is_between_bursts(const budget::Standing& standing) {
+  const auto is_brief = [](const budget::Verdict& verdict) {
+    using enum budget::Reason;
+    constexpr std::array lasting{run, total_budget_spent, daily_budget_spent, hourly_budget_spent,
+                                 spend_unknown};
+    return std::ranges::count(lasting, verdict.reason) == 0;
+  };
+  return is_brief(standing.campaign) || std::ranges::any_of(standing.stopped_creatives, is_brief,
+                                                            &budget::CreativeVerdict::verdict);
 }
 
 WallTime next_change(const Campaign& campaign, WallTime now) {

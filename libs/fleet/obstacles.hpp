@@ -39,6 +39,9 @@ Obstacles obstacles_to(const Situation& situation);
 // Those of the creative itself, whatever the state of its campaign.
 Obstacles obstacles_to(const campaign::Creative& creative, const Situation& situation);
 
+// Whether its budget holds it, or one of its creatives, for what may be only a moment.
+bool is_between_bursts(const budget::Standing& standing);
+
 // The next instant at which dates or day parts can change either answer.
 WallTime next_change(const campaign::Campaign& campaign, WallTime now);
 

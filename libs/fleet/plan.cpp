@@ -6,6 +6,8 @@
 namespace crosstalk::fleet {
 namespace {
 
+constexpr Duration burst_length_max = 30s;
+
 int spends(const WantedPtr& wanted) { return wanted && wanted->may_spend ? 1 : 0; }
 
 }  // namespace
@@ -34,9 +36,17 @@ void Plan::review(const std::string& id, WallTime now) {
   const auto found = entries_.find(id);
   if (found == entries_.end()) return;
   Entry& entry = found->second;
+  const Situation present = situation(*entry.campaign, now);
+  // Whole seconds, since advance() passes over all campaigns at each time that is due.
+  const WallTime latest_end = std::chrono::ceil<std::chrono::seconds>(now + burst_length_max);
+  entry.bursts_end_at = is_between_bursts(present.standing)
+                            ? WallTime::max()
+                            : std::min(entry.bursts_end_at, latest_end);
+  const Past past{entry.wanted.get(), now < entry.bursts_end_at};
   entry.review_at = next_change(*entry.campaign, now);
+  if (past.is_in_bursts) entry.review_at = std::min(entry.review_at, entry.bursts_end_at);
   next_review_ = std::min(next_review_, entry.review_at);
-  WantedPtr wanted = want(entry.campaign, situation(*entry.campaign, now), orders_.weights(id));
+  WantedPtr wanted = want(entry.campaign, present, orders_.weights(id), past);
   if (wanted && entry.wanted ? *wanted == *entry.wanted : wanted == entry.wanted) return;
   spending_count_ += spends(wanted) - spends(entry.wanted);
   entry.wanted = std::move(wanted);

@@ -41,6 +41,7 @@ class Plan {
   struct Entry {
     std::shared_ptr<const campaign::Campaign> campaign;
     WantedPtr wanted;
+    WallTime bursts_end_at = WallTime::min();  // The maximum while it is between two.
     WallTime review_at = WallTime::max();
   };
 

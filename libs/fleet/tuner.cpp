@@ -7,34 +7,50 @@ using protocol::Verb;
 
 // Other changes get only part of the room, so that they never hold up a pause.
 constexpr std::size_t unanswered_max = 64;
-constexpr std::size_t unanswered_adjustments_max = 16;
+constexpr std::size_t unanswered_adjustments_max = 32;
 constexpr Duration patience = 1s;
 constexpr Duration second_look_delay = 4s;
 
+// Once round, from after `last`, until `serve` says that there is no room.
+void serve_in_turn(const std::set<std::string>& campaigns, std::string& last, const auto& serve) {
+  auto next = campaigns.upper_bound(last);
+  for (std::size_t left = campaigns.size(); left > 0; --left) {
+    if (next == campaigns.end()) next = campaigns.begin();
+    if (!serve(*next)) return;
+    last = *next++;
+  }
+}
+
 }  // namespace
 
-void Tuner::step(SteadyTime now) {
+void Tuner::send_pauses(SteadyTime now) {
   std::erase_if(second_looks_, [now](const auto& entry) {
     const auto& [due_at, doubt] = entry.second;
     if (due_at <= now) doubt();
     return due_at <= now;
   });
-  for (const std::string& campaign : holdings_.backlog().pauses) {
+  serve_in_turn(holdings_.backlog().pauses, last_paused_, [&](const std::string& campaign) {
+    if (unanswered_.size() >= unanswered_max) return false;
     for (const PriceChange& change : holdings_.difference(campaign).prices) {
-      if (unanswered_.size() >= unanswered_max) return;
-      if (change.price == Money{}) set_price(campaign, change, now);
+      if (change.price == Money{} && unanswered_.size() < unanswered_max)
+        set_price(campaign, change, now);
     }
-  }
-  for (const std::string& campaign : holdings_.backlog().adjustments) {
-    if (unanswered_.size() >= unanswered_adjustments_max) return;
-    if (reloading_.contains(campaign)) continue;
+    return true;
+  });
+}
+
+void Tuner::send_adjustments(SteadyTime now) {
+  serve_in_turn(holdings_.backlog().adjustments, last_adjusted_, [&](const std::string& campaign) {
+    if (unanswered_.size() >= unanswered_adjustments_max) return false;
+    if (reloading_.contains(campaign)) return true;
     const Difference difference = holdings_.difference(campaign);
     if (difference.weights) set_weights(campaign, *difference.weights, now);
     for (const std::string& creative : difference.checks) check_price(campaign, creative, now);
     for (const PriceChange& change : difference.prices) {
       if (unanswered_.size() < unanswered_adjustments_max) set_price(campaign, change, now);
     }
-  }
+    return true;
+  });
 }
 
 void Tuner::begin_reload(const std::string& campaign) { reloading_[campaign] = false; }

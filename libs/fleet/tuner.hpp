@@ -15,7 +15,8 @@ class Tuner {
  public:
   Tuner(Holdings& holdings, Requests& requests) : holdings_{holdings}, requests_{requests} {}
 
-  void step(SteadyTime now);
+  void send_pauses(SteadyTime now);
+  void send_adjustments(SteadyTime now);
 
   // Between these two, the campaign is only ever paused. The second says whether a price may have
   // landed on the new version.
@@ -35,6 +36,9 @@ class Tuner {
 
   Holdings& holdings_;
   Requests& requests_;
+  // Each queue goes on after the campaign that it served last, so that none waits for ever.
+  std::string last_paused_;
+  std::string last_adjusted_;
   // Each command runs on a thread of its own, so two for one knob could land in either order.
   // The value is true once a reload or an earlier command may have crossed it.
   std::map<Knob, bool> unanswered_;

@@ -27,6 +27,23 @@ std::string weights_of_running(const std::string& text, const Situation& situati
   return to_text(weights);
 }
 
+campaign::Prices zeros_of(campaign::Prices prices) {
+  for (std::optional<Money>& price : prices) {
+    if (price) price = Money{};
+  }
+  return prices;
+}
+
+// The JSON can be megabytes long, and a pause does not change it.
+std::uint64_t shape_of(const Wanted& wanted, const Wanted* before) {
+  const campaign::Prices zeros = zeros_of(wanted.prices);
+  if (before != nullptr && before->campaign == wanted.campaign &&
+      zeros_of(before->prices) == zeros) {
+    return before->shape;
+  }
+  return stable_hash(to_json(*wanted.campaign, zeros));
+}
+
 }  // namespace
 
 std::string Wanted::json_to_load() const {
@@ -63,7 +80,8 @@ bool Wanted::bids_once_loaded() const {
 }
 
 WantedPtr want(const std::shared_ptr<const campaign::Campaign>& campaign,
-               const Situation& situation, const std::optional<std::string>& weights) {
+               const Situation& situation, const std::optional<std::string>& weights,
+               const Past& past) {
   const Effect overall = obstacles_to(situation).effect;
   if (overall == Effect::unload) return nullptr;
 
@@ -71,23 +89,21 @@ WantedPtr want(const std::shared_ptr<const campaign::Campaign>& campaign,
       .campaign = campaign,
       .weights = weights ? std::optional{weights_of_running(*weights, situation)} : std::nullopt,
       .may_spend = overall == Effect::none};
-  campaign::Prices zeros;
   for (const Creative& creative : campaign->creatives) {
     const Effect effect = std::max(overall, obstacles_to(creative, situation).effect);
     // A deal has a price of its own, so nothing short of removal stops its bids.
     if (effect == Effect::unload || (effect != Effect::none && creative.has_deals)) {
       wanted.prices.emplace_back();
-      zeros.emplace_back();
       continue;
     }
     const Money price = effect == Effect::none ? creative.price : Money{};
     wanted.prices.emplace_back(price);
-    zeros.emplace_back(Money{});
     Quote& quote = wanted.quotes.try_emplace(creative.id, Quote{price, price}).first->second;
     (creative.kind == CreativeKind::banner ? quote.banner : quote.video) = price;
+    if (past.is_in_bursts) quote.banner = quote.video = std::min(quote.banner, quote.video);
   }
   if (wanted.quotes.empty()) return nullptr;
-  wanted.shape = stable_hash(to_json(*campaign, zeros));
+  wanted.shape = shape_of(wanted, past.wanted);
   // Loaded without its deals, it would only have to be loaded again to resume.
   wanted.worth_loading =
       wanted.may_spend || (overall == Effect::pause && !wanted.leaves_out_deals());

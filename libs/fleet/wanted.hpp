@@ -47,9 +47,18 @@ struct Wanted {
 
 using WantedPtr = std::shared_ptr<const Wanted>;
 
+// What went before.
+struct Past {
+  const Wanted* wanted = nullptr;
+  // Its budget is switching it off and on. An add is too slow for that, so creatives that share an
+  // id take the lower of their prices.
+  bool is_in_bursts = false;
+};
+
 // Null if no bidder should hold it. `situation` is that of `campaign`.
 WantedPtr want(const std::shared_ptr<const campaign::Campaign>& campaign,
-               const Situation& situation, const std::optional<std::string>& weights);
+               const Situation& situation, const std::optional<std::string>& weights,
+               const Past& past);
 
 // The same on every machine and in every release, since it is stored.
 std::uint64_t hash_of_split(const Quotes& quotes);

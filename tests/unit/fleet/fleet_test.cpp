@@ -344,6 +344,103 @@ TEST_F(OneBidder, PausesGoAheadOfAThousandOtherPrices) {
   EXPECT_LT(bidder.count(Verb::set_price), 100);
 }
 
+TEST_F(OneBidder, ShortBurstsCostOnePriceEachWayAndNothingElse) {
+  run(shoes);
+  const int writes = world.database_writes;
+  for (const Reason reason : {Reason::total_budget_committed, Reason::ahead_of_plan,
+                              Reason::awaiting_slice, Reason::platform_cap_committed}) {
+    world.set_reason("1", reason);
+    world.advance(20ms);
+    EXPECT_FALSE(bidder.bids_on("1"));
+    world.advance(2s);
+    world.set_reason("1", Reason::run);
+    world.advance(20ms);
+    EXPECT_TRUE(bidder.bids_on("1"));
+    world.advance(10ms);
+  }
+  EXPECT_EQ(bidder.count(Verb::set_price), 8);
+  EXPECT_EQ(reloads(bidder), 0);
+  EXPECT_EQ(world.database_writes, writes);
+}
+
+TEST_F(OneBidder, ACampaignBetweenBurstsIsLoadedOnANewBidder) {
+  world.put(shoes);
+  world.set_reason("1", Reason::total_budget_committed);
+  world.advance(5s);
+  EXPECT_EQ(bidder.prices("1"), Prices{Money{}});
+  EXPECT_TRUE(world.reason("1").starts_with("Campaign total budget is committed: 9.0 of 8.0"));
+}
+
+TEST_F(OneBidder, CreativesWithOneIdBurstAtTheLowerPriceAndLaterGetTheirOwn) {
+  run(twins);
+  world.set_reason("1", Reason::ahead_of_plan);
+  world.advance(1min);
+  world.set_reason("1", Reason::run);
+  world.advance(20ms);
+  EXPECT_EQ(bidder.prices("1"), (Prices{cpm("2"), cpm("2")}));
+  world.advance(29s);
+  EXPECT_EQ(reloads(bidder), 0);
+  world.advance(5s);
+  EXPECT_EQ(bidder.prices("1"), (Prices{cpm("2"), cpm("8")}));
+}
+
+TEST_F(OneBidder, DealsStayLoadedWhileACreativeWithTheSameIdIsPaced) {
+  const campaign::Campaign mixed = runnable("1", {with_deals(banner("7", "2")), video("7", "8")});
+  run(mixed);
+  world.stop_creative("1", mixed.creatives[1], Reason::ahead_of_plan);
+  world.advance(5s);
+  EXPECT_EQ(bidder.prices("1"), (Prices{Money{}, Money{}}));
+  world.set_reason("1", Reason::run);
+  world.advance(5s);
+  EXPECT_EQ(bidder.prices("1"), (Prices{cpm("2"), cpm("2")}));
+  EXPECT_EQ(reloads(bidder), 0);
+}
+
+// More switches than the bidder can take, so that it always has pauses to confirm.
+class ManyBursts : public OneBidder {
+ protected:
+  static constexpr int count = 200;
+
+  ManyBursts() {
+    for (int id = 0; id < count; ++id) world.put(runnable(std::to_string(id), shoes.creatives));
+    world.put(runnable("last", shoes.creatives));
+    world.advance(5min);
+    bidder.command_delay = 30ms;
+  }
+
+  void burst_for(Duration time) {
+    world.advance(time, [this] {
+      for (int flips = 0; flips < 40; ++flips, ++turn_) {
+        world.set_reason(std::to_string(turn_ % count),
+                         turn_ / count % 2 == 0 ? Reason::ahead_of_plan : Reason::run);
+      }
+    });
+  }
+
+ private:
+  int turn_ = 0;
+};
+
+TEST_F(ManyBursts, DoNotKeepACampaignFromResumingOrLoading) {
+  world.set_reason("last", Reason::ahead_of_plan);
+  burst_for(1s);
+  ASSERT_FALSE(bidder.bids_on("last"));
+  world.set_reason("last", Reason::run);
+  world.put(runnable("new", shoes.creatives));
+  burst_for(3s);
+  EXPECT_TRUE(bidder.bids_on("last"));
+  EXPECT_TRUE(bidder.bids_on("new"));
+}
+
+TEST_F(ManyBursts, DoNotKeepAStoppedBidderFromStarting) {
+  world.orders.set_stopped("east", true);
+  burst_for(1s);
+  ASSERT_TRUE(bidder.stopped);
+  world.orders.set_stopped("east", false);
+  burst_for(2s);
+  EXPECT_FALSE(bidder.stopped);
+}
+
 TEST(ManyBidders, EditsRollAcrossThemButDealsEndOnAllAtOnce) {
   World world;
   std::vector<FakeBidder*> bidders;

@@ -113,11 +113,10 @@ void World::set_reason(const std::string& campaign, budget::Reason reason) {
   plan.review(campaign, wall());
 }
 
-void World::stop_creative(const std::string& campaign, const campaign::Creative& creative) {
+void World::stop_creative(const std::string& campaign, const campaign::Creative& creative,
+                          budget::Reason reason) {
   standings_[campaign].stopped_creatives.push_back(
-      {creative.id,
-       creative.kind,
-       {budget::Reason::daily_budget_spent, *Money::parse("2"), *Money::parse("2")}});
+      {creative.id, creative.kind, {reason, *Money::parse("2"), *Money::parse("2")}});
   plan.review(campaign, wall());
 }
 
@@ -144,6 +143,7 @@ std::string World::reason(const std::string& campaign) const {
 
 void World::store_memory() {
   for (const auto& [section, key, value] : memory.take_changes()) {
+    ++database_writes;
     if (database_up) database_[{section, key}] = value;
   }
   memory.finish_storing(database_up);

@@ -63,7 +63,8 @@ class World : Wire {
   void put(campaign::Campaign campaign);
   void remove(const std::string& id);
   void set_reason(const std::string& campaign, budget::Reason reason);
-  void stop_creative(const std::string& campaign, const campaign::Creative& creative);
+  void stop_creative(const std::string& campaign, const campaign::Creative& creative,
+                     budget::Reason reason = budget::Reason::daily_budget_spent);
   void announce_start(FakeBidder& bidder);
 
   // `check` runs at every step.
@@ -77,6 +78,7 @@ class World : Wire {
   Plan plan;
   double loss = 0;  // The share of messages that never arrive.
   bool database_up = true;
+  int database_writes = 0;
 
  private:
   std::string next_id() override { return std::to_string(++ids_); }
