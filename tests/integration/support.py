@@ -187,10 +187,10 @@ class World(Deployment):
     def produce_wins(self, records, partition=0):
         self.kafka.produce(self.wins_topic, records, partition)
 
-    def start_bidder(self, name="bidder-1", timing=QUICK, **options):
+    def start_bidder(self, name="bidder-1", timing=QUICK, writes_bids=True, **options):
         """A simulated bidder on the running store. It writes to Kafka if the test uses Kafka."""
         store = StoreLink(HOST, *(self.ports[port] for port in ("PUBPORT", "SUBPORT", "INITPORT")))
-        topics = {"bids": self.bids_topic, "wins": self.wins_topic}
+        topics = {"wins": self.wins_topic} | ({"bids": self.bids_topic} if writes_bids else {})
         events = KafkaEvents(self.kafka.brokers, topics) if "kafka" in vars(self) else None
         self.bidders.append(bidder := Bidder(name, store, events, timing, **options))
         bidder.start()

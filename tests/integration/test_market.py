@@ -302,6 +302,28 @@ def test_the_true_sum_counts_late_and_repeated_notices_once(wires):
     assert exchange.spent("1") == sum(prices.values()) / 1000
 
 
+def test_the_win_rate_can_change_and_notices_can_be_lost(wires):
+    wires.load()
+    exchange = Exchange([wires.bidder])
+    for now, (exchange.win_share, exchange.lost_share) in enumerate([(0.5, 0), (1, 1)]):
+        for _ in range(1500):
+            exchange.auction(now)
+    exchange.deliver()
+    noticed = sum(Decimal(win["price"]) for win in wires.sent["wins"]) / 1000
+    first, second = exchange.spent_between(0, 1), exchange.spent_between(1, 2, campaign=1)
+    assert (first, first + second) == (noticed, exchange.spent())
+    assert float(second / first) == pytest.approx(2, rel=0.15)
+    assert exchange.spent_between(0, 2, campaign=2) == 0
+
+
+def test_late_notices_come_within_twenty_seconds():
+    chance = random.Random(1)
+    delays = [delay for _ in range(50_000) for delay in PROFILES["late"].delays(chance)]
+    assert statistics.median(delays) == pytest.approx(2, rel=0.05)
+    assert max(delays) == 20
+    assert len(delays) - 50_000 == pytest.approx(250, rel=0.25)
+
+
 def test_delays_follow_their_profile():
     chance = random.Random(1)
     notices = [PROFILES["web"].delays(chance) for _ in range(50_000)]

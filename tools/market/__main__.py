@@ -42,7 +42,9 @@ def main() -> None:
     ]
     for bidder in bidders:
         bidder.start()
-    exchange = Exchange(bidders, INVENTORY, PROFILES[options.notices], options.seed)
+    exchange = Exchange(
+        bidders, INVENTORY, PROFILES[options.notices], options.seed, keeps_history=False
+    )
     exchange.start(options.rate)
 
     signal.sigwait(ENDING_SIGNALS)

@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
+from typing import NamedTuple
 
 from market.bidder import Bidder
 from market.campaigns import Bid, Request
@@ -22,10 +23,17 @@ TICK_S = 0.01
 MAX_BACKLOG_S = 0.5
 
 
+class Charge(NamedTuple):
+    auction_at: float  # The `now` of its auction; after `start`, that is time.monotonic().
+    campaign: str
+    amount: Decimal
+
+
 class Exchange:
     """Sends each request, and each notice, to one live bidder, as a load balancer would.
 
-    `bidders` may change while it runs. Use `start`, or call `auction` and `deliver` by hand.
+    `bidders` and the shares may change while it runs.
+    Use `start`, or call `auction` and `deliver` by hand.
     """
 
     def __init__(
@@ -34,10 +42,14 @@ class Exchange:
         inventory: Sequence[Request] = (Request(),),
         profile: Profile = PROFILES["instant"],
         seed: int = 1,
+        keeps_history: bool = True,
     ) -> None:
         self.bidders = list(bidders)
         self.stalled = False  # While true, notices pile up; afterwards they come all at once.
+        self.win_share = 1.0  # Of the auctions that a bid is high enough to win. Prices stay.
+        self.lost_share = 0.0  # Of the billed impressions: their notices never come.
         self.notices_sent = 0
+        self._history: list[Charge] | None = [] if keeps_history else None
         self._inventory = inventory
         self._profile = profile
         self._chance = random.Random(seed)
@@ -61,6 +73,16 @@ class Exchange:
                 Decimal(),
             )
 
+    def spent_between(self, start: float, end: float, campaign: object = None) -> Decimal:
+        """The same, of the auctions from `start` until just before `end`."""
+        assert self._history is not None, "this exchange keeps no history"
+        with self._lock:
+            charges = [one for one in self._history if start <= one.auction_at < end]
+        return sum(
+            (one.amount for one in charges if campaign is None or one.campaign == str(campaign)),
+            Decimal(),
+        )
+
     def auction(self, now: float) -> None:
         with self._lock:
             request = replace(self._chance.choice(self._inventory), id=uuid.uuid4().hex)
@@ -68,10 +90,16 @@ class Exchange:
             bid = (bidder := self._any_bidder()) and bidder.bid(request)
             if not bid or (not request.deal and bid.price < rival):
                 return
+            if self._chance.random() >= self.win_share:
+                return
             price = Decimal(f"{bid.price if request.deal else max(rival, request.floor):.6f}")
             delays = self._profile.delays(self._chance)
             if delays:
                 self._owed[bid.campaign, bid.creative] += price / 1000
+                if self._history is not None:
+                    self._history.append(Charge(now, bid.campaign, price / 1000))
+            if self._chance.random() < self.lost_share:
+                return
             for delay in delays:
                 heapq.heappush(self._due, (now + delay, next(self._order), bid, price))
 

@@ -79,7 +79,10 @@ class StoreLink:
 
 
 class KafkaEvents:
-    """Writes each channel ("bids", "wins") to its topic, all under one key as a bidder does."""
+    """Writes each channel ("bids", "wins") to its topic, all under one key as a bidder does.
+
+    A channel without a topic is off.
+    """
 
     def __init__(self, brokers: str, topics: Mapping[str, str]) -> None:
         self._topics = topics
@@ -95,8 +98,9 @@ class KafkaEvents:
         )
 
     def write(self, channel: str, record: str) -> None:
-        self._producer.produce(self._topics[channel], record, b"key")
-        self._producer.poll(0)
+        if channel in self._topics:
+            self._producer.produce(self._topics[channel], record, b"key")
+            self._producer.poll(0)
 
     def close(self) -> None:
         self._producer.flush(5)
