@@ -11,3 +11,9 @@ SELECT pacing FROM crosstalk_pacing WHERE id = ?;
 
 -- name: write
 REPLACE INTO crosstalk_pacing (id, pacing) VALUES (?, ?);
+
+-- name: read_all
+SELECT id, pacing FROM crosstalk_pacing;
+
+-- name: delete
+DELETE FROM crosstalk_pacing WHERE id = ?;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "campaign/pacing.hpp"
 #include "campaign/typed_text.hpp"
 #include "core/money.hpp"
 #include "core/text.hpp"
@@ -102,6 +103,11 @@ std::string Column::canonical(std::string_view value) const {
   if (type == integer) return whole_number(value);
   if (type == decimal) return decimal_of(value, *this);
   if (type == time) return time_of(value);
+  if (type == pacing) {
+    if (!campaign::parse_pacing(value))
+      refuse(value, fmt::format("is not {}", campaign::pacing_choices));
+    return lower_case(value);
+  }
   const std::optional<double> number = campaign::parse_finite(value);
   if (!number) refuse(value, "is not a number");
   // MySQL gives six digits of a FLOAT back.

@@ -11,7 +11,7 @@ using Cell = std::optional<std::string>;
 
 // A column's SQL type, as far as it decides which texts are the same value.
 struct Column {
-  enum Type { text, flag, integer, decimal, real, single, time };
+  enum Type { text, flag, integer, decimal, real, single, time, pacing };
 
   std::string name;
   Type type = text;
@@ -22,7 +22,7 @@ struct Column {
   // `sql_type` is such as "decimal(15,6)".
   static Column of(std::string_view name, std::string_view sql_type, bool nullable);
 
-  bool is_number() const { return type != text && type != time; }
+  bool is_number() const { return type != text && type != time && type != pacing; }
   // The one spelling of a value. Throws std::invalid_argument, with the cause, for one that MySQL
   // would refuse, cut or round.
   std::string canonical(std::string_view value) const;

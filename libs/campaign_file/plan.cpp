@@ -177,9 +177,9 @@ Cell remark_on(const Change& change, std::string_view region, const std::string&
   return fmt::format("Its regions do not include this one, {}", region);
 }
 
-Obstacles obstacles_in(Sheets sheets) {
+Obstacles obstacles_in(Sheets sheets, std::optional<Money> bid_max) {
   // The campaigns of all regions are compiled at once, as if they had this one.
-  const campaign::Site site{.region = "ALL"};
+  const campaign::Site site{.region = "ALL", .bid_max = bid_max};
   Obstacles obstacles;
   std::set<std::int64_t> meant_to_run;
   for (Record& row : sheets.at("campaigns").rows) {

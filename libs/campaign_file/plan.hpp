@@ -2,6 +2,7 @@
 
 #include "campaign_file/sheet.hpp"
 #include "campaign_file/yaml.hpp"
+#include "core/money.hpp"
 
 namespace crosstalk::campaign_file {
 
@@ -36,6 +37,6 @@ Cell remark_on(const Change& change, std::string_view region, const std::string&
 
 // Why each campaign that is meant to run would not, whatever its spend and the time.
 using Obstacles = std::map<std::int64_t, std::vector<std::string>>;
-Obstacles obstacles_in(Sheets sheets);
+Obstacles obstacles_in(Sheets sheets, std::optional<Money> bid_max = {});
 
 }  // namespace crosstalk::campaign_file

@@ -1,5 +1,7 @@
 #include "commands.hpp"
 
+#include <algorithm>
+
 #include "call.hpp"
 #include "core/text.hpp"
 
@@ -94,6 +96,20 @@ std::optional<CreativeKind> adtype_of(const Call& call) {
     if (adtype == name_of(kind)) return kind;
   }
   throw api::Failure{"The member adtype must be banner or video"};
+}
+
+void require_whole_campaign(const Call& call) {
+  if (trim(call.request.text("creative")).empty()) return;
+  throw api::Failure{call.request.text("type") + " is for a whole campaign, and takes no creative"};
+}
+
+void require_unprotected(const std::vector<std::string>& protected_ids, const std::string& id) {
+  const auto is_this = [&](const std::string& each) {
+    return parse_number(each) == parse_number(id);
+  };
+  if (std::ranges::any_of(protected_ids, is_this)) {
+    throw api::Failure{"Error: campaign is not authorized to receive price modifications"};
+  }
 }
 
 }  // namespace crosstalk::manager

@@ -45,6 +45,10 @@ struct Parts {
 };
 
 std::optional<CreativeKind> adtype_of(const Call& call);
+void require_whole_campaign(const Call& call);
+void require_unprotected(const std::vector<std::string>& protected_ids, const std::string& id);
+// What is billed, and what is expected beyond it.
+nlohmann::json describe_outlay(const budget::Outlay& outlay);
 // The state of the named bidder, or of all.
 nlohmann::json describe_bidders(const Parts& parts, const std::string& name);
 
@@ -52,6 +56,8 @@ void add_campaign_commands(ApiRoute& api, const Parts& parts);
 void add_reason_commands(ApiRoute& api, const Parts& parts);
 void add_spend_commands(ApiRoute& api, const Parts& parts);
 void add_money_commands(ApiRoute& api, const Parts& parts, const Settings& settings);
+void add_release_command(ApiRoute& api, const Parts& parts, const Settings& settings,
+                         const Access& access);
 void add_bidder_commands(ApiRoute& api, const Parts& parts);
 void add_weight_commands(ApiRoute& api, const Parts& parts);
 void add_dump_command(ApiRoute& api, const Parts& parts, const Settings& settings);

@@ -47,6 +47,7 @@ Manager::Manager(Host& host, const Settings& settings)
   add_reason_commands(api_, parts);
   add_spend_commands(api_, parts);
   add_money_commands(api_, parts, settings);
+  add_release_command(api_, parts, settings, host.access);
   add_bidder_commands(api_, parts);
   add_weight_commands(api_, parts);
   add_dump_command(api_, parts, settings);

@@ -1,8 +1,9 @@
-#include <algorithm>
 #include <array>
 
 #include "call.hpp"
+#include "campaign/creative.hpp"
 #include "campaign/deals.hpp"
+#include "campaign/pacing.hpp"
 #include "commands.hpp"
 #include "core/text.hpp"
 #include "money_rows.hpp"
@@ -49,14 +50,18 @@ api::Json price_members(const MoneyRow& row) {
   return members;
 }
 
-// What the budget commands and the price commands each do differently.
+api::Json pacing_members(const MoneyRow& row) { return {{"pacing", row.pacing}}; }
+
+// What the commands for budgets, prices and pacing each do differently.
 struct Aspect {
   api::Json (*members)(const MoneyRow&);
   const char* unknown_creative;
+  bool is_pacing = false;
 };
 
 constexpr Aspect budget_aspect{budget_members, "No campaign/creative defined: "};
 constexpr Aspect price_aspect{price_members, "No campaign/creative defined for "};
+constexpr Aspect pacing_aspect{pacing_members, "", true};
 
 RowName name_in(const Call& call) {
   return {call.request.required("campaign"), std::string{trim(call.request.text("creative"))},
@@ -65,7 +70,10 @@ RowName name_in(const Call& call) {
 
 MoneyRow existing_row(mysql::Connection& connection, const RowName& name, const Aspect& aspect,
                       Intent intent) {
-  if (auto row = read_row(connection, name, intent)) return *row;
+  if (auto row = read_row(connection, name, intent)) {
+    if (aspect.is_pacing) row->pacing = read_pacing(connection, row->id);
+    return *row;
+  }
   throw api::Failure{name.creative.empty()
                          ? "No campaign defined: " + name.campaign
                          : aspect.unknown_creative + name.campaign + '/' + name.creative};
@@ -77,6 +85,7 @@ class MoneyCommands {
       : parts_{parts},
         region_{settings.site.region},
         protected_{settings.protected_campaigns},
+        bid_max_{settings.site.bid_max},
         readers_{parts.loop, settings.database},
         writers_{parts.loop, settings.database} {}
 
@@ -119,6 +128,9 @@ class MoneyCommands {
     call->request.required("creative");
     const Money price = Money::parse_cpm(column_value(call->request, "price")).value();
     call->reply["price"] = api::cpm(price);
+    if (const auto objection = campaign::objection_to(price, bid_max_)) {
+      throw api::Failure{fmt::format("The price {} {}", price.cpm_text(), *objection)};
+    }
     change(call, price_aspect, [price, deal = call->request.text("deal")](MoneyRow& row) {
       if (deal.empty()) {
         row.price = price;
@@ -130,29 +142,48 @@ class MoneyCommands {
     });
   }
 
+  void get_pacing(const CallPtr& call) {
+    require_whole_campaign(*call);
+    get(call, pacing_aspect);
+  }
+
+  void set_pacing(const CallPtr& call) {
+    require_whole_campaign(*call);
+    const auto pacing = campaign::parse_pacing(call->request.required("pacing"));
+    if (!pacing)
+      throw api::Failure{fmt::format("The member pacing must be {}", campaign::pacing_choices)};
+    call->reply["pacing"] = name_of(*pacing);
+    change(call, pacing_aspect, [pacing](MoneyRow& row) { row.pacing = name_of(*pacing); });
+  }
+
  private:
+  void succeed(Call& call, const Aspect& aspect) const {
+    const campaign::Campaign* known =
+        aspect.is_pacing ? parts_.plan.find(name_in(call).campaign) : nullptr;
+    // Another region's campaign is unknown here, and an edit may not have been read yet.
+    if (known != nullptr && call.reply["pacing"] == name_of(known->pacing)) {
+      call.reply["effect"] = describe_pacing(*known);
+    }
+    call.succeed();
+  }
+
   void get(const CallPtr& call, const Aspect& aspect) {
     const auto row = std::make_shared<MoneyRow>();
     readers_.run(
         [row, &aspect, name = name_in(*call)](mysql::Connection& connection) {
           *row = existing_row(connection, name, aspect, Intent::read);
         },
-        [row, &aspect, call](const auto& fault) {
+        [this, row, &aspect, call](const auto& fault) {
           if (fault) return call->fail(*fault);
           call->reply.update(aspect.members(*row));
-          call->succeed();
+          succeed(*call, aspect);
         });
   }
 
   // `edit` runs on another thread, with the row locked.
   void change(const CallPtr& call, const Aspect& aspect, std::function<void(MoneyRow&)> edit) {
     const RowName name = name_in(*call);
-    const auto is_this = [&](const std::string& id) {
-      return parse_number(id) == parse_number(name.campaign);
-    };
-    if (std::ranges::any_of(protected_, is_this)) {
-      throw api::Failure{"Error: campaign is not authorized to receive price modifications"};
-    }
+    require_unprotected(protected_, name.campaign);
     if (!parts_.keeper.has_ever_loaded())
       throw api::Failure{"The manager has not reached MySQL yet"};
     writers_.run(
@@ -168,19 +199,22 @@ class MoneyCommands {
             audit::write(connection, region_, {&entry, 1});
           });
         },
-        [this, call](const auto& fault) {
+        [this, call, &aspect](const auto& fault) {
           if (fault) return call->fail(*fault);
-          parts_.catalog.refresh(Catalog::Depth::changes, [this, call](const auto& unread) {
-            if (unread)
-              call->reply["message"] = "This is stored, and acts once MySQL can be read again";
-            parts_.budgets.ask({}, [call](const auto& /*outlays*/) { call->succeed(); });
-          });
+          parts_.catalog.refresh(
+              Catalog::Depth::changes, [this, call, &aspect](const auto& unread) {
+                if (unread)
+                  call->reply["message"] = "This is stored, and acts once MySQL can be read again";
+                parts_.budgets.ask(
+                    {}, [this, call, &aspect](const auto& /*outlays*/) { succeed(*call, aspect); });
+              });
         });
   }
 
   Parts parts_;
   std::string region_;
   std::vector<std::string> protected_;
+  std::optional<Money> bid_max_;
   // Apart, so that changes waiting for a lock never hold up a read.
   mysql::Pool readers_;
   mysql::Pool writers_;
@@ -198,6 +232,8 @@ void add_money_commands(ApiRoute& api, const Parts& parts, const Settings& setti
   api.add("GetPrice#", {"adtype"}, std::bind_front(&MoneyCommands::get_price, commands));
   api.add("SetPrice#", {"adtype", "price", "deal"},
           std::bind_front(&MoneyCommands::set_price, commands));
+  api.add("GetPacing#", {}, std::bind_front(&MoneyCommands::get_pacing, commands));
+  api.add("SetPacing#", {"pacing"}, std::bind_front(&MoneyCommands::set_pacing, commands));
 }
 
 }  // namespace crosstalk::manager

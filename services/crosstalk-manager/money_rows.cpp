@@ -55,6 +55,11 @@ std::optional<MoneyRow> read_row(mysql::Connection& connection, const RowName& n
   return std::nullopt;
 }
 
+std::string read_pacing(mysql::Connection& connection, std::int64_t campaign) {
+  const Table found = connection.query(queries::sql("pacing", "read"), mysql::Values{campaign});
+  return std::string{found.row_count() == 0 ? name_of(Pacing::fast) : *found.at(0, 0)};
+}
+
 void write_row(mysql::Connection& connection, const MoneyRow& before, const MoneyRow& after) {
   const auto write = [&](std::string_view statement, mysql::Values values) {
     values.emplace_back(after.id);
@@ -66,6 +71,9 @@ void write_row(mysql::Connection& connection, const MoneyRow& before, const Mone
   }
   if (after.price != before.price) write("write_price", {after.price.cpm_text()});
   if (after.deals != before.deals) write("write_deals", {after.deals});
+  if (after.pacing != before.pacing) {
+    connection.execute(queries::sql("pacing", "write"), mysql::Values{after.id, after.pacing});
+  }
 }
 
 }  // namespace crosstalk::manager

@@ -7,7 +7,7 @@
 #include "core/terms.hpp"
 #include "mysql/connection.hpp"
 
-// The budget and price columns of one campaign or creative. These calls block.
+// The budget, price and pacing of one campaign or creative. These calls block.
 namespace crosstalk::manager {
 
 struct RowName {
@@ -22,6 +22,7 @@ struct MoneyRow {
   Limits limits;  // As stored: NULL is empty, and 0 is 0.
   Money price;    // Per impression.
   std::string deals;
+  std::string pacing;  // Only after read_pacing().
 
   // Such as "banner 12".
   std::string subject() const;
@@ -31,6 +32,7 @@ struct MoneyRow {
 enum class Intent { read, change };
 
 std::optional<MoneyRow> read_row(mysql::Connection& connection, const RowName& name, Intent intent);
+std::string read_pacing(mysql::Connection& connection, std::int64_t campaign);
 // Writes the columns that differ.
 void write_row(mysql::Connection& connection, const MoneyRow& before, const MoneyRow& after);
 

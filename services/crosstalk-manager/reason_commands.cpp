@@ -58,6 +58,7 @@ void explain_campaign(const Parts& parts, const Campaign& campaign, Call& call) 
         fmt::format("{} of {} bidders have failed to load it; their logs say why", lacking,
                     parts.bidders().size());
   }
+  call.reply["pacing"] = name_of(campaign.pacing);
   call.reply["creatives"] = std::move(creatives);
   call.reply["nobids"] = std::move(no_bids);
 }
@@ -81,10 +82,17 @@ void get_reason(const Parts& parts, const CallPtr& call) {
     return list_reasons(parts, call);
   if (parts.catalog.loaded() && parts.plan.find(request.required("campaign")) == nullptr) {
     call->reply["reason"] = "Unknown campaign";
-  } else {
-    explain_campaign(parts, parts.campaign_of(*call), *call);
+    return call->succeed();
   }
-  call->succeed();
+  const Campaign& campaign = parts.campaign_of(*call);
+  explain_campaign(parts, campaign, *call);
+  // The reason matters most when the controller is away, so it does not wait for one then.
+  if (!parts.budgets.current()) return call->succeed();
+  parts.budgets.ask({{campaign.id, request.text("creative"), adtype_of(*call)}},
+                    [call](const auto& outlays) {
+                      if (outlays) call->reply.update(describe_outlay(outlays->at(0)));
+                      call->succeed();
+                    });
 }
 
 }  // namespace

@@ -1,26 +1,11 @@
 #include "settings.hpp"
 
 #include "budget_link/client.hpp"
-#include "core/text.hpp"
+#include "daemon/bid_max.hpp"
 #include "daemon/common_settings.hpp"
 #include "protocol/context.hpp"
 
 namespace crosstalk::manager {
-namespace {
-
-std::optional<Money> read_bid_max(Config& config) {
-  constexpr std::string_view key = "budget.bid_max_cpm";
-  const std::string text = config.text(key);
-  const auto price = Money::parse_cpm(trim(text));
-  if (!trim(text).empty() && price <= Money{}) {
-    config.reject(key,
-                  "is \"" + text +
-                      "\", but must be a CPM above 0, such as 25. Leave it out to allow any bid.");
-  }
-  return price;
-}
-
-}  // namespace
 
 Settings Settings::read(Config& config) {
   const std::string name = config.text("rtbName", "crosstalk");

@@ -15,12 +15,6 @@ budget::SpendQuery query_in(const Call& call) {
           creative, adtype_of(call)};
 }
 
-api::Json values_of(const budget::Spend& spend) {
-  return {{"total_value", api::amount(spend.total)},
-          {"daily_value", api::amount(spend.daily)},
-          {"hourly_value", api::amount(spend.hourly)}};
-}
-
 api::Json rate_of(const budget::Outlay& outlay) {
   return {{"totalSpend", api::amount(outlay.spend.total)},
           {"dailySpend", api::amount(outlay.spend.daily)},
@@ -39,7 +33,10 @@ void answer_with(const Parts& parts, const CallPtr& call,
 }
 
 void get_values(const Parts& parts, const CallPtr& call) {
-  answer_with(parts, call, [](const budget::Outlay& outlay) { return values_of(outlay.spend); });
+  if (const campaign::Campaign* campaign = parts.plan.find(query_in(*call).campaign)) {
+    call->reply["pacing"] = name_of(campaign->pacing);
+  }
+  answer_with(parts, call, describe_outlay);
 }
 
 void get_spend_rate(const Parts& parts, const CallPtr& call) {
@@ -58,6 +55,7 @@ api::Json overview_of(const Parts& parts, const campaign::Campaign& campaign) {
           {"name", campaign.name},
           {"state", states.at(static_cast<std::size_t>(obstacles.effect))},
           {"reason", obstacles.text()},
+          {"pacing", name_of(campaign.pacing)},
           {"total_budget", api::amount(campaign.limits.total)},
           {"budget_limit_daily", api::amount(campaign.limits.daily)},
           {"budget_limit_hourly", api::amount(campaign.limits.hourly)}};
@@ -79,7 +77,7 @@ void get_overview(const Parts& parts, const CallPtr& call) {
         call, "campaigns", campaigns.size(), [parts, campaigns, outlays](std::size_t index) {
           api::Json entry = overview_of(parts, *campaigns[index]);
           if (outlays) {
-            entry.update(values_of(outlays->at(index).spend));
+            entry.update(describe_outlay(outlays->at(index)));
             entry["minuteSpendAverage"] = api::amount(outlays->at(index).rate.per_minute);
           }
           return entry;
@@ -88,6 +86,20 @@ void get_overview(const Parts& parts, const CallPtr& call) {
 }
 
 }  // namespace
+
+api::Json describe_outlay(const budget::Outlay& outlay) {
+  const budget::Spend& spend = outlay.spend;
+  const budget::Forecast& forecast = outlay.forecast;
+  return {{"total_value", api::amount(spend.total)},
+          {"daily_value", api::amount(spend.daily)},
+          {"hourly_value", api::amount(spend.hourly)},
+          {"billed", api::amount(spend.total)},
+          {"in_flight", api::amount(forecast.in_flight)},
+          {"margin", api::amount(forecast.margin)},
+          {"missing", api::amount(forecast.missing)},
+          {"planned", api::amount(forecast.planned)},
+          {"ends_at", forecast.ends_at ? api::Json(epoch_ms(*forecast.ends_at)) : api::Json{}}};
+}
 
 void add_spend_commands(ApiRoute& api, const Parts& parts) {
   api.add("GetValues#", {"adtype"}, std::bind_front(get_values, parts));

@@ -133,7 +133,7 @@ def test_the_examples_in_the_docs(site):
         if promised:
             expected = json.loads(promised, parse_float=Decimal)
             assert replies[-1] | {"timestamp": 0} == expected | {"timestamp": 0}
-    assert asked == set(openapi.COMMANDS)
+    assert asked == set(openapi.COMMANDS) - {"ReleaseMissing#"}  # Not one to paste and try.
 
     ((script, _),) = examples("clients/python/README.md", "python")
     assert run(site, sys.executable, "-c", script).endswith("75.5 0.0\n")

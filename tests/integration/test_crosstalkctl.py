@@ -63,7 +63,7 @@ def test_status_campaigns_and_why(site):
     (running,) = site.ctl_json("campaigns", "--state", "Running")["campaigns"]
     assert (running["name"], running["total_value"]) == ("靴 \x1b[2J\nsale", Decimal("0.001234567"))
 
-    assert site.ctl("why", 7).startswith("Runnable\n\nCREATIVE")
+    assert site.ctl("why", 7).startswith("Runnable\n\nBilled     0.001234567\nIn flight  ")
     assert site.ctl_json("why", 8, status=ATTENTION)["reason"] == "Marked not runnable."
     assert "No such campaign" in site.ctl("why", 99, status=FAILED)
     assert "No such creative 5" in site.ctl("why", 7, "--creative", 5, status=FAILED)
@@ -77,7 +77,7 @@ def test_status_campaigns_and_why(site):
 
 def test_budgets_and_prices(site):
     site.start()
-    assert site.ctl("budget", 7, "--hourly", "0.000001", "--daily", "None").splitlines() == [
+    assert site.ctl("budget", 7, "--hourly", "0.000001", "--daily", "None").splitlines()[:4] == [
         "PERIOD     LIMIT  SPENT      LEFT",
         "total   8.0         0.0  8.0",
         "daily       none    0.0         -",

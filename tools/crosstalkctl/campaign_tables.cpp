@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include "campaign/tables.hpp"
+#include "mysql/migrate.hpp"
 #include "queries/queries.hpp"
 
 namespace crosstalk::ctl {
@@ -47,9 +48,13 @@ CampaignTables::CampaignTables(mysql::Connection& connection)
       missing_.push_back(table);
     }
   }
+  has_pacing_table_ = found.contains("crosstalk_pacing");
 }
 
 void CampaignTables::create_missing() {
+  mysql::migrate(connection_, "pacing", {queries::sql("pacing", "version_1")});
+  has_pacing_table_ = true;
+  if (missing_.empty()) return;
   const std::string script{stock_schema()};
   for (const auto statement : absl::StrSplit(script, ";\n", absl::SkipWhitespace{})) {
     connection_.execute({statement.data(), statement.size()});
@@ -71,7 +76,32 @@ Sheets CampaignTables::read(Lock lock) {
     sheet.add_rows(connection_.query(
         fmt::format(select, arg("table", table), arg("columns", joined(columns)))));
   }
+  add_pacings(sheets.at("campaigns"));
   return sheets;
+}
+
+void CampaignTables::add_pacings(Sheet& campaigns) {
+  if (campaigns.column("pacing") != nullptr) return;  // The site's own.
+  // Not nullable, so that a file that leaves it out keeps it.
+  campaigns.columns.push_back({.name = "pacing", .type = Column::pacing, .nullable = false});
+  if (!has_pacing_table_) return;
+  const Table stored = connection_.query(queries::sql("pacing", "read_all"));
+  for (std::size_t row = 0; row < stored.row_count(); ++row) {
+    const std::int64_t id = parse_number(*stored.at(row, 0)).value();
+    const auto found = std::ranges::lower_bound(campaigns.rows, id, {},
+                                                [](const Record& each) { return id_in(each); });
+    if (found != campaigns.rows.end() && id_in(*found) == id)
+      (*found)["pacing"] = *stored.at(row, 1);
+  }
+}
+
+void CampaignTables::write_pacing(const Change& change) {
+  if (shapes_.at("campaigns").column("pacing") != nullptr) return;
+  if (const Cell pacing = cell_of(change.after.record, "pacing")) {
+    connection_.execute(queries::sql("pacing", "write"), mysql::Values{change.id, *pacing});
+  } else if (change.is_new) {
+    connection_.execute(queries::sql("pacing", "delete"), mysql::Values{change.id});
+  }
 }
 
 void CampaignTables::insert(std::string_view table, Record record, const std::string& now) {
@@ -100,6 +130,7 @@ void CampaignTables::update(const Change& change, const std::string& now) {
     values.push_back(value_of(cell));
   };
   for (const std::string& column : change.changed_columns()) {
+    if (shapes_.at(table).column(column) == nullptr) continue;
     assign(column, cell_of(change.after.record, column));
   }
   if (shapes_.at(table).column("updated_at") != nullptr) assign("updated_at", now);
@@ -113,6 +144,7 @@ void CampaignTables::update(const Change& change, const std::string& now) {
 void CampaignTables::write(const Change& change, const std::string& now) {
   const Section& section = *change.section;
   change.is_new ? insert(section.table, change.after.record, now) : update(change, now);
+  if (&section == &campaigns_section) write_pacing(change);
 
   const auto for_owner = [&](std::string_view statement) {
     connection_.execute(fmt::format(pattern(statement), arg("table", section.rule_links),

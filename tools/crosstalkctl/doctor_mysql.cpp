@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include "campaign_tables.hpp"
+#include "daemon/bid_max.hpp"
 #include "doctor.hpp"
 #include "queries/queries.hpp"
 
@@ -42,10 +43,11 @@ std::map<std::string, std::vector<std::string>> lacking_rights(mysql::Connection
   return lacking;
 }
 
-void examine_campaigns(CampaignTables& tables, Examination& examination) {
+void examine_campaigns(CampaignTables& tables, std::optional<Money> bid_max,
+                       Examination& examination) {
   const campaign_file::Sheets sheets = tables.read(CampaignTables::Lock::none);
   examination.ok(fmt::format("campaigns in the tables: {}", sheets.at("campaigns").rows.size()));
-  for (const auto& [id, obstacles] : campaign_file::obstacles_in(sheets)) {
+  for (const auto& [id, obstacles] : campaign_file::obstacles_in(sheets, bid_max)) {
     examination.warn(fmt::format("campaign {} is runnable, but cannot run", id), obstacles.front());
   }
 }
@@ -77,9 +79,10 @@ void examine_mysql(Context& context, Examination& examination) {
         "Name the campaign manager's database in mysql.login and grant SELECT on it, or have "
         "`crosstalkctl campaigns apply` create them.");
   }
-  examination.attempt([&] { examine_campaigns(tables, examination); },
-                      "Grant SELECT on the tables, and bring them to the columns of "
-                      "queries/campaign-manager-schema.sql.");
+  examination.attempt(
+      [&] { examine_campaigns(tables, read_bid_max(context.config()), examination); },
+      "Grant SELECT on the tables, and bring them to the columns of "
+      "queries/campaign-manager-schema.sql.");
 }
 
 }  // namespace crosstalk::ctl

@@ -10,6 +10,7 @@
 #include "commands.hpp"
 #include "context.hpp"
 #include "core/text.hpp"
+#include "daemon/bid_max.hpp"
 #include "daemon/file.hpp"
 #include "terminal.hpp"
 
@@ -53,10 +54,12 @@ struct Outcome {
   std::vector<std::string> warnings;
   std::vector<std::string> newly_parked;  // By the file itself.
 
-  static Outcome of(const Node& file, const Sheets& sheets, const std::string& now) {
+  static Outcome of(const Node& file, const Sheets& sheets, const std::string& now,
+                    std::optional<Money> bid_max) {
     Outcome outcome{.changes = plan(file, sheets, now)};
-    Obstacles before = obstacles_in(sheets);
-    for (const auto& [id, obstacles] : obstacles_in(with_changes(sheets, outcome.changes))) {
+    Obstacles before = obstacles_in(sheets, bid_max);
+    for (const auto& [id, obstacles] :
+         obstacles_in(with_changes(sheets, outcome.changes), bid_max)) {
       for (const std::string& obstacle : obstacles) {
         const bool known = std::ranges::count(before[id], obstacle) > 0;
         (known ? outcome.warnings : outcome.newly_parked).push_back(would_not_run(id, obstacle));
@@ -67,7 +70,9 @@ struct Outcome {
 };
 
 Outcome checked(Context& context, const Node& file, const Sheets& sheets, const std::string& now) {
-  Outcome outcome = Outcome::of(file, sheets, now);
+  const auto bid_max = read_bid_max(context.config());
+  context.check_config();
+  Outcome outcome = Outcome::of(file, sheets, now, bid_max);
   const std::string region = context.config().text("region", "$REGION");
   for (const Change& change : outcome.changes) {
     if (const Cell remark = remark_on(change, region, now)) {
@@ -89,7 +94,7 @@ Outcome apply(Context& context, const Node& file) {
   if (context.has("--dry-run") || outcome.changes.empty()) return outcome;
 
   const std::string region = context.region();
-  if (!tables.missing().empty()) tables.create_missing();
+  tables.create_missing();
   audit::migrate(database);
   database.transaction([&] {
     outcome = checked(context, file, tables.read(Lock::for_update), now);

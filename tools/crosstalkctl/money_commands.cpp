@@ -1,7 +1,8 @@
-// `budget` and `price`. Amounts go to the manager as the text that was typed.
+// `budget`, `price`, `pacing` and `release`. Amounts go to the manager as the text that was typed.
 #include <fmt/format.h>
 
 #include "commands.hpp"
+#include "core/terms.hpp"
 #include "core/text.hpp"
 #include "replies.hpp"
 #include "terminal.hpp"
@@ -42,7 +43,7 @@ Exit budget(Context& context) {
     table.add({name, limit ? limit->text() : "none", spent ? spent->text() : "unknown",
                limit && spent ? (*limit - *spent).text() : "-"});
   }
-  context.print(result, table.text() + remark_of(result));
+  context.print(result, table.text() + forecast_of(result) + remark_of(result));
   return Exit::ok;
 }
 
@@ -62,6 +63,25 @@ Exit price(Context& context) {
     table.add({"deal " + text_of(deal, "id"), text_of(deal, "price")});
   }
   context.print(result, table.text());
+  return Exit::ok;
+}
+
+Exit pacing(Context& context) {
+  Json request = request_about(context, context.has("PACING") ? "SetPacing#" : "GetPacing#");
+  if (context.has("PACING")) request["pacing"] = context.text("PACING");
+  const Json result = results_of(context.call(request));
+  const std::string effect = text_of(result, "effect");
+  context.print(
+      result, printable(text_of(result, "pacing") + (effect.empty() ? "" : ": " + effect)) + '\n' +
+                  remark_of(result));
+  return Exit::ok;
+}
+
+Exit release(Context& context) {
+  const Json result = results_of(context.call(request_about(context, "ReleaseMissing#")));
+  context.print(result, is_above_zero(result, "released")
+                            ? fmt::format("Released {}.\n", text_of(result, "released"))
+                            : "Nothing was missing.\n");
   return Exit::ok;
 }
 
@@ -86,6 +106,19 @@ Commands money_commands() {
         {"--deal", "Change this deal's price, not the open auction's"},
         adtype_option},
        price},
+      {"pacing",
+       "Show or change how a campaign spreads its budget over time",
+       {campaign_option,
+        {"PACING",
+         "As fast as it can, evenly, or in step with traffic",
+         Option::value,
+         false,
+         {pacing_names.begin(), pacing_names.end()}}},
+       pacing},
+      {"release",
+       "Let a campaign spend what is held for win notices that never came",
+       {campaign_option},
+       release},
   };
 }
 

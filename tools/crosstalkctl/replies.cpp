@@ -1,5 +1,8 @@
 #include "replies.hpp"
 
+#include <absl/time/time.h>
+#include <fmt/core.h>
+
 #include "core/text.hpp"
 #include "terminal.hpp"
 
@@ -31,6 +34,33 @@ std::string remark_of(const Json& reply) {
 std::string text_or(const Json& object, const std::string& member, const std::string& absent) {
   const std::string text = text_of(object, member);
   return text.empty() ? absent : text;
+}
+
+bool is_above_zero(const Json& object, const std::string& member) {
+  return Money::parse(text_of(object, member)) > Money{};
+}
+
+std::string forecast_of(const Json& reply) {
+  if (!reply.contains("in_flight")) return "";
+  std::string text = "\n";
+  const auto add = [&](const char* heading, const std::string& value) {
+    if (!value.empty()) text += fmt::format("{:11}{}\n", heading, printable(value));
+  };
+  add("Billed", text_of(reply, "billed"));
+  add("In flight", text_of(reply, "in_flight"));
+  add("Margin", text_of(reply, "margin"));
+  if (is_above_zero(reply, "missing")) {
+    add("Missing", fmt::format("{}, for notices that seem to be lost. It counts as spent until "
+                               "`crosstalkctl release {}`",
+                               text_of(reply, "missing"), text_of(reply, "campaign")));
+  }
+  add("Pacing", text_of(reply, "pacing"));
+  add("Planned", text_of(reply, "planned"));
+  if (const auto end = parse_number(text_of(reply, "ends_at"))) {
+    add("Runs out",
+        absl::FormatTime("about %F %T UTC", absl::FromUnixMillis(*end), absl::UTCTimeZone()));
+  }
+  return text;
 }
 
 std::size_t unconfirmed(const Json& bidder) {

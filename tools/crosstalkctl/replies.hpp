@@ -27,6 +27,11 @@ std::string remark_of(const Json& reply);
 // The member's text, or `absent` if it is null or missing.
 std::string text_or(const Json& object, const std::string& member, const std::string& absent);
 
+bool is_above_zero(const Json& object, const std::string& member);
+
+// Lines on what is expected beyond the billed spend, after an empty one. None if spend is unknown.
+std::string forecast_of(const Json& reply);
+
 // How many changes one entry of GetStatus# has still to confirm.
 std::size_t unconfirmed(const Json& bidder);
 

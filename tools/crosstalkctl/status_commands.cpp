@@ -41,28 +41,44 @@ Json count_bidders(const Json& status) {
 // A part that the manager cannot give is null, and the rest is still shown.
 Exit status(Context& context) {
   const std::vector<std::string> problems = problems_in(context.get("/status"));
-  Json json{{"ok", problems.empty()}, {"problems", problems}};
+  Json json{{"problems", problems}};
   std::string text = problems.empty() ? "Manager    OK\n" : "Manager    DEGRADED\n";
   for (const std::string& problem : problems)
     text += fmt::format("{:11}{}\n", "", printable(problem));
 
   const auto add = [&](const char* heading, const char* member, const char* type, auto digest,
                        auto words) {
-    const Json reply = context.ask({{"type", type}});
+    Json reply = context.ask({{"type", type}});
     const bool known = reply.at("error") == false;
     json[member] = known ? digest(reply) : Json{};
     text += fmt::format("{:11}{}\n", heading, known ? printable(words(json[member])) : "unknown");
+    return reply;
   };
   add("Bidders", "bidders", "GetStatus#", count_bidders,
       [](const Json& counts) { return tally(counts, {"running", "stopped"}); });
-  add("Campaigns", "campaigns", "GetOverview#", count_campaigns,
-      [](const Json& counts) { return tally(counts, states); });
-  add("Spend", "spend", "GetValues#", results_of, [](const Json& spend) {
+  const Json overview = add("Campaigns", "campaigns", "GetOverview#", count_campaigns,
+                            [](const Json& counts) { return tally(counts, states); });
+  const Json values = add("Spend", "spend", "GetValues#", results_of, [](const Json& spend) {
     return fmt::format("{} this hour, {} today, {} in all", text_of(spend, "hourly_value"),
                        text_of(spend, "daily_value"), text_of(spend, "total_value"));
   });
+  if (is_above_zero(values, "in_flight") || is_above_zero(values, "margin")) {
+    text += fmt::format("{:11}{} in flight, and a margin of {}\n", "", text_of(values, "in_flight"),
+                        text_of(values, "margin"));
+  }
+  Json& missing = json["missing"] = Json::object();
+  for (const Json& campaign : overview.value("campaigns", Json::array())) {
+    if (!is_above_zero(campaign, "missing")) continue;
+    missing[text_of(campaign, "id")] = campaign.at("missing");
+    text += fmt::format(
+        "Attention  Campaign {0} holds {1} for win notices that seem to be lost. If they were "
+        "never billed: crosstalkctl release {0}\n",
+        printable(text_of(campaign, "id")), text_of(campaign, "missing"));
+  }
+  const bool is_well = problems.empty() && missing.empty();
+  json["ok"] = is_well;
   context.print(json, text);
-  return problems.empty() ? Exit::ok : Exit::attention;
+  return is_well ? Exit::ok : Exit::attention;
 }
 
 Exit campaigns(Context& context) {
@@ -100,12 +116,13 @@ Exit why(Context& context) {
     throw Stop{Exit::failed, fmt::format("No such campaign in the manager's region: {}",
                                          text_of(reply, "campaign"))};
   }
-  context.print(reply, printable(text_of(reply, "reason")) + '\n' + remark_of(reply) +
-                           table_of(reply.at("creatives"), {"CREATIVE", "TYPE", "REASON"},
-                                    {"id", "adtype", "reason"}) +
-                           table_of(reply.at("nobids"),
-                                    {"NO-BIDS", "CREATIVE", "EXCHANGE", "BIDDERS' REASON"},
-                                    {"count", "creative", "exchange", "reason"}));
+  context.print(
+      reply,
+      printable(text_of(reply, "reason")) + '\n' + remark_of(reply) + forecast_of(reply) +
+          table_of(reply.at("creatives"), {"CREATIVE", "TYPE", "REASON"},
+                   {"id", "adtype", "reason"}) +
+          table_of(reply.at("nobids"), {"NO-BIDS", "CREATIVE", "EXCHANGE", "BIDDERS' REASON"},
+                   {"count", "creative", "exchange", "reason"}));
   // The message is about the bidders: there are none, or all are stopped.
   const bool bids = reply.at("reason") == "Runnable" && !reply.contains("message");
   return bids ? Exit::ok : Exit::attention;

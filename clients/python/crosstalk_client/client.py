@@ -9,7 +9,19 @@ from types import EllipsisType
 from typing import Self
 from urllib.parse import urlencode
 
-from crosstalk_client.results import AdType, Bidder, Budget, Campaign, Price, Reason, Report, Spend
+from crosstalk_client.results import (
+    AdType,
+    Bidder,
+    Budget,
+    Campaign,
+    Forecast,
+    Pacing,
+    PacingMode,
+    Price,
+    Reason,
+    Report,
+    Spend,
+)
 from crosstalk_client.transport import CommandFailed, Reply, Transport, Unreachable
 
 Id = str | int
@@ -120,6 +132,25 @@ class Client:
         reply = self.call("GetSpendRate#", **_about(campaign, creative, adtype))
         members = ("totalSpend", "dailySpend", "hourlySpend", "minuteSpendAverage")
         return Spend(*(reply[name] for name in members))
+
+    def forecast(
+        self,
+        campaign: Id | None = None,
+        creative: Id | None = None,
+        *,
+        adtype: AdType | None = None,
+    ) -> Forecast:
+        return Forecast.of(self.call("GetValues#", **_about(campaign, creative, adtype)))
+
+    def release_missing(self, campaign: Id) -> Decimal:
+        """Lets it spend what is held for notices that never came. Returns that amount."""
+        return Decimal(self.call("ReleaseMissing#", campaign=_named(campaign))["released"])
+
+    def pacing(self, campaign: Id) -> Pacing:
+        return Pacing.of(self.call("GetPacing#", campaign=_named(campaign)))
+
+    def set_pacing(self, campaign: Id, mode: PacingMode) -> Pacing:
+        return Pacing.of(self.call("SetPacing#", campaign=_named(campaign), pacing=mode))
 
     def report(
         self,

@@ -1,13 +1,14 @@
 """What the client hands back. Budgets and spend are in currency, and prices are CPM."""
 
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from decimal import Decimal
 from typing import Literal, NamedTuple, Self
 
 from crosstalk_client.transport import Reply
 
 AdType = Literal["banner", "video"]
+PacingMode = Literal["fast", "even", "traffic"]
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,39 @@ class Spend:
 
 
 @dataclass(frozen=True)
+class Forecast:
+    """What is billed in all, and what is expected beyond it."""
+
+    billed: Decimal
+    in_flight: Decimal
+    margin: Decimal
+    missing: Decimal  # For notices that seem lost. It counts as spent until release_missing().
+    planned: Decimal | None  # What pacing wants spent by now, of the limit that it paces.
+    ends_at: datetime | None  # When the nearest limit will be reached at the present rate.
+
+    @classmethod
+    def of(cls, reply: Reply) -> Self:
+        end = reply["ends_at"]
+        ends_at = None if end is None else datetime.fromtimestamp(end / 1000, UTC)
+        amounts = reply["billed"], reply["in_flight"], reply["margin"], reply["missing"]
+        return cls(*amounts, reply["planned"], ends_at)
+
+    @classmethod
+    def if_known(cls, reply: Reply) -> Self | None:
+        return cls.of(reply) if "in_flight" in reply else None
+
+
+@dataclass(frozen=True)
+class Pacing:
+    mode: PacingMode
+    effect: str | None  # What is paced, or why nothing is. None for another region's campaign.
+
+    @classmethod
+    def of(cls, reply: Reply) -> Self:
+        return cls(reply["pacing"], reply.get("effect"))
+
+
+@dataclass(frozen=True)
 class Campaign:
     id: str
     name: str
@@ -39,13 +73,16 @@ class Campaign:
     reason: str
     budget: Budget
     spend: Spend | None  # None while it is unknown.
+    pacing: PacingMode = "fast"
+    forecast: Forecast | None = None
 
     @classmethod
     def of(cls, entry: Reply) -> Self:
         members = ("total_value", "daily_value", "hourly_value", "minuteSpendAverage")
         spend = Spend(*(entry[name] for name in members)) if "total_value" in entry else None
         budget = Budget.of(entry)
-        return cls(entry["id"], entry["name"], entry["state"], entry["reason"], budget, spend)
+        words = entry["id"], entry["name"], entry["state"], entry["reason"]
+        return cls(*words, budget, spend, entry.get("pacing", "fast"), Forecast.if_known(entry))
 
 
 @dataclass(frozen=True)
@@ -77,6 +114,8 @@ class Reason:
     creatives: list[CreativeReason]
     no_bids: list[NoBid]
     remark: str | None  # Set if there is no bidder, or all are stopped.
+    pacing: PacingMode = "fast"
+    forecast: Forecast | None = None  # None while spend is unknown.
 
     @property
     def runnable(self) -> bool:
@@ -89,6 +128,8 @@ class Reason:
             [CreativeReason(c["id"], c["adtype"], c["reason"]) for c in reply["creatives"]],
             [NoBid(n["creative"], n["exchange"], n["reason"], n["count"]) for n in reply["nobids"]],
             reply.get("message"),
+            reply.get("pacing", "fast"),
+            Forecast.if_known(reply),
         )
 
 
