@@ -1,6 +1,5 @@
 #include "column.hpp"
 
-#include <arrow/io/file.h>
 #include <fmt/core.h>
 #include <parquet/column_page.h>
 #include <parquet/column_reader.h>
@@ -11,6 +10,8 @@
 #include <array>
 #include <span>
 #include <vector>
+
+#include "open.hpp"
 
 namespace crosstalk::uploads {
 namespace {
@@ -162,41 +163,12 @@ class Chunk {
   std::vector<std::int64_t> rows_by_index_;
 };
 
-std::string mark_at(arrow::io::ReadableFile& file, std::int64_t position) {
-  const auto bytes = file.ReadAt(position, 4);
-  return bytes.ok() ? (*bytes)->ToString() : "";
-}
-
-std::shared_ptr<arrow::io::ReadableFile> open_whole(const std::string& path) {
-  const auto opened = arrow::io::ReadableFile::Open(path);
-  if (!opened.ok()) throw Unfinished{"It cannot be opened: " + opened.status().ToString()};
-  arrow::io::ReadableFile& file = **opened;
-  const std::int64_t size = file.GetSize().ValueOr(0);
-  const std::string head = mark_at(file, 0);
-  if (head == "PARE") throw std::runtime_error{"It is encrypted."};
-  // Some copying tools make room for the whole file first, which reads as zeros.
-  if (!std::string_view{"PAR1"}.starts_with(head) && head != std::string(4, '\0')) {
-    throw std::runtime_error{"It is not a Parquet file: it does not begin with PAR1."};
-  }
-  if (size < 12 || head != "PAR1" || mark_at(file, size - 4) != "PAR1") {
-    throw Unfinished{"It has no Parquet footer, so it was cut short or is still being copied."};
-  }
-  return *opened;
-}
-
 }  // namespace
 
 RowsByText count_column(const std::string& file, const std::string& column) {
-  parquet::ReaderProperties properties;
-  properties.enable_buffered_stream();
-  properties.set_buffer_size(256 << 10);
-  properties.set_page_checksum_verification(true);
-  const auto reader = parquet::ParquetFileReader::Open(open_whole(file), properties);
+  const auto reader = open_column(file, column);
   const parquet::FileMetaData& metadata = *reader->metadata();
-
-  const int index = metadata.schema()->ColumnIndex(column);
-  if (index < 0) throw std::runtime_error{fmt::format("It has no column {}.", column)};
-  const parquet::ColumnDescriptor& descriptor = *metadata.schema()->Column(index);
+  const parquet::ColumnDescriptor& descriptor = *metadata.schema()->Column(0);
   if (descriptor.logical_type()->is_null()) return {};
   if (descriptor.physical_type() != parquet::Type::BYTE_ARRAY ||
       descriptor.max_repetition_level() > 0) {
@@ -208,7 +180,7 @@ RowsByText count_column(const std::string& file, const std::string& column) {
     const auto row_group = reader->RowGroup(group);
     const std::int64_t rows = row_group->metadata()->num_rows();
     if (rows == 0) continue;
-    if (Chunk{descriptor, totals}.count(*row_group->GetColumnPageReader(index)) != rows) {
+    if (Chunk{descriptor, totals}.count(*row_group->GetColumnPageReader(0)) != rows) {
       throw std::runtime_error{"The column has other rows than the footer says."};
     }
   }

@@ -3,16 +3,9 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <cstdint>
-#include <stdexcept>
 #include <string>
 
 namespace crosstalk::uploads {
-
-// The file may yet become readable, as one that is being copied does.
-class Unfinished : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
 
 using RowsByText = absl::flat_hash_map<std::string, std::int64_t>;
 

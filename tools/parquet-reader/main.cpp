@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "column.hpp"
+#include "open.hpp"
 #include "uploads/frame.hpp"
 
 namespace crosstalk::uploads {
