@@ -41,7 +41,7 @@ std::string describe_pacing(const Campaign& campaign) {
   if (!unpaced.empty() && unpaced.size() == campaign.creatives.size()) {
     return "There is nothing to pace: every creative has deals, and those are not paced.";
   }
-  const std::string text =
+  std::string text =
       fmt::format("It spreads the {}, {}.", *limit,
                   campaign.pacing == Pacing::even ? "evenly" : "in step with traffic");
   if (unpaced.empty()) return text;
