@@ -5,6 +5,8 @@ PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
 PRAGMA journal_size_limit = 67108864;
 PRAGMA wal_autocheckpoint = 8192;
+
+-- name: enlarge_cache
 PRAGMA cache_size = -16384;
 
 -- name: version

@@ -73,7 +73,7 @@ bool Accounts::finish_restoring() {
 }
 
 void Accounts::enter(AccountNumber number, std::string_view name) {
-  Node* node = nodes_[number] = Node::make(name);
+  Node* node = nodes_[number] = Node::make(arena_, name);
   node->value = number;
   table_.put(node);
 }
@@ -84,7 +84,7 @@ void Accounts::forget(AccountNumber number) {
   // A reader may still have the number, which must not come to mean another account meanwhile.
   grace_.retire([this, node] {
     unused_.push_back(node->value);
-    Node::destroy(node);
+    Node::destroy(arena_, node);
   });
 }
 

@@ -18,7 +18,7 @@ class Accounts {
   // "system account". A system holds no space.
   static std::string name_of(std::string_view system, std::string_view account);
 
-  explicit Accounts(Grace& grace) : grace_{grace}, table_{grace} {}
+  Accounts(Arena& arena, Grace& grace) : arena_{arena}, grace_{grace} {}
 
   void prefetch(const HashedName& name) const { table_.prefetch(name); }
   std::optional<AccountNumber> find(const HashedName& name) const;
@@ -47,10 +47,11 @@ class Accounts {
   void enter(AccountNumber number, std::string_view name);
   void forget(AccountNumber number);
 
+  Arena& arena_;
   Grace& grace_;
-  NameTable<AccountNumber> table_;
+  NameTable<AccountNumber> table_{arena_, grace_};
   std::deque<Node*> nodes_;  // By number, as are the holders.
-  std::vector<std::uint32_t> holders_;
+  std::pmr::vector<std::uint32_t> holders_{&arena_};
   std::vector<AccountNumber> unused_;
   std::vector<AccountNumber> fresh_;
   std::string scratch_;

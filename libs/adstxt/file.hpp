@@ -76,7 +76,7 @@ struct File {
 
 struct ParseOptions {
   std::size_t problems_max = 100;
-  bool report_repeats = false;
+  bool report_repeats = false;  // After all other problems.
 };
 
 // `text` must outlive the result.

@@ -9,7 +9,7 @@ namespace crosstalk::adstxt {
 namespace {
 
 constexpr std::size_t cache_line_size = 64;
-constexpr std::size_t prefetched_size_max = 16 * cache_line_size;
+constexpr std::size_t prefetched_size_max = 32 * cache_line_size;
 
 void note(Standing& standing, const Fetch& fetch) {
   standing.confirmed_at = fetch.confirmed_at;
@@ -105,7 +105,7 @@ void Index::retire(Named<Value>* node) {
       if (listing && listing->value == node->name()) retire(listings_by_id_.take({name}));
     }
   }
-  grace_.retire([node] { Named<Value>::destroy(node); });
+  grace_.retire([this, node] { Named<Value>::destroy(arena_, node); });
 }
 
 void Index::set_file(const Source& source, const Fetch& fetch, std::string_view packed_records,
@@ -114,7 +114,9 @@ void Index::set_file(const Source& source, const Fetch& fetch, std::string_view 
   accounts_.hold(records);
   ++totals_.files;
   totals_.records += records.size();
-  auto* file = with_copy(HeldFile::make(source.name, {packed_records, packed_declarations}), fetch);
+  auto* file =
+      with_copy(HeldFile::make(arena_, source.name, {packed_records, packed_declarations}), fetch);
+  file->value.is_root = root_of("www." + source.name) == source.name;
   file->value.records_size = static_cast<std::uint32_t>(packed_records.size());
   file->value.declarations_size = static_cast<std::uint32_t>(packed_declarations.size());
   retire((source.kind == Kind::ads_txt ? sites_ : developers_).put(file));
@@ -122,17 +124,17 @@ void Index::set_file(const Source& source, const Fetch& fetch, std::string_view 
 
 void Index::set_sellers(const Source& source, const Fetch& fetch, SellerList sellers) {
   auto searchable = std::make_unique<SellerIndex>(std::move(sellers));
-  auto* system = with_copy(Named<HeldSellers>::make(source.name), fetch);
+  auto* system = with_copy(Named<HeldSellers>::make(arena_, source.name), fetch);
   system->value.sellers = std::move(searchable);
   retire(systems_.put(system));
 }
 
 void Index::set_app(const Source& source, const Fetch& fetch, App app) {
-  auto* listing = with_copy(Named<HeldApp>::make(source.name), fetch);
+  auto* listing = with_copy(Named<HeldApp>::make(arena_, source.name), fetch);
   listing->value.app = std::move(app);
   retire(apps_.put(listing));
   for (const std::string& name : id_names_of(*listing)) {
-    auto* by_id = Named<std::string>::make(name);
+    auto* by_id = Named<std::string>::make(arena_, name);
     by_id->value = source.name;
     retire(listings_by_id_.put(by_id));
   }
@@ -147,7 +149,7 @@ void Index::keep(const Source& source, const Fetch& fetch) {
 
 void Index::drop(const Source& source, const Fetch& fetch) {
   with_table_of(source.kind, [&]<typename Value>(NameTable<Value>& table) {
-    auto* node = Named<Value>::make(source.name);
+    auto* node = Named<Value>::make(arena_, source.name);
     note(node->value, fetch);
     retire(table.put(node));
   });

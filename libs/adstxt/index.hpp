@@ -23,8 +23,11 @@ struct Standing {
 };
 
 struct FileSizes : Standing {
+  bool is_root = false;  // Of itself and of its "www.". Never set without a copy.
   std::uint32_t records_size = 0;
   std::uint32_t declarations_size = 0;
+
+  std::size_t tail_size() const { return std::size_t{records_size} + declarations_size; }
 };
 struct HeldSellers : Standing {
   std::unique_ptr<const SellerIndex> sellers;
@@ -58,8 +61,11 @@ class Index {
     // A listing of that store whose bundle id or store id this is.
     const HeldApp* app_by_id(std::string_view store_root, std::string_view id) const;
 
-    // `account` is from Accounts::name_of().
+    // Each starts a read from memory that a later call will need.
+    void prefetch_ads_txt(std::string_view host) const { index_.sites_.prefetch(host); }
     void prefetch(const HashedName& account) const { index_.accounts_.prefetch(account); }
+
+    // `account` is from Accounts::name_of().
     Listed find(const HeldFile& file, const HashedName& account) const;
 
     void for_each_ads_txt(const std::function<void(const HeldFile&)>& visit) const;
@@ -95,13 +101,14 @@ class Index {
   template <typename Value>
   void retire(Named<Value>* node);
 
+  Arena arena_;
   Grace grace_;
-  Accounts accounts_{grace_};
-  NameTable<FileSizes> sites_{grace_};
-  NameTable<FileSizes> developers_{grace_};
-  NameTable<HeldSellers> systems_{grace_};
-  NameTable<HeldApp> apps_{grace_};
-  NameTable<std::string> listings_by_id_{grace_};
+  Accounts accounts_{arena_, grace_};
+  NameTable<FileSizes> sites_{arena_, grace_};
+  NameTable<FileSizes> developers_{arena_, grace_};
+  NameTable<HeldSellers> systems_{arena_, grace_};
+  NameTable<HeldApp> apps_{arena_, grace_};
+  NameTable<std::string> listings_by_id_{arena_, grace_};
   Totals totals_;
 };
 

@@ -43,6 +43,10 @@ std::string_view id_of(std::string_view bundle) {
   return bundle.starts_with("id") && parse_number(bundle.substr(2)) ? bundle.substr(2) : bundle;
 }
 
+std::string_view without_www(std::string_view host) {
+  return host.substr(host.starts_with("www.") ? 4 : 0);
+}
+
 std::nullptr_t none(Answer& answer, Reason reason) {
   answer.reason = reason;
   return nullptr;
@@ -51,15 +55,16 @@ std::nullptr_t none(Answer& answer, Reason reason) {
 }  // namespace
 
 Answer Judge::answer(const Question& question) const {
+  const bool is_app = !question.bundle.empty() || !question.store_url.empty();
+  const std::string host = is_app ? "" : host_of_site(question);
+  reader_.prefetch_ads_txt(without_www(host));  // Most of a lookup is waiting for memory.
   const std::string system = host_of(question.system);
   const std::string name = Accounts::name_of(system, question.account);
   const HashedName seller{name};
   reader_.prefetch(seller);
 
   Answer answer;
-  const bool is_app = !question.bundle.empty() || !question.store_url.empty();
-  const HeldFile* file =
-      is_app ? file_of_app(question, answer) : file_of_site(host_of_site(question), answer);
+  const HeldFile* file = is_app ? file_of_app(question, answer) : file_of_site(host, answer);
   Files files{.own = file};
   if (file != nullptr) {
     answer.listed = reader_.find(*file, seller);
@@ -90,6 +95,10 @@ Answer Judge::answer(const Question& question) const {
 
 const HeldFile* Judge::file_of(Source source, Answer& answer) const {
   const HeldFile* file = reader_.file(source.kind, source.name);
+  return if_usable(file, std::move(source), answer);
+}
+
+const HeldFile* Judge::if_usable(const HeldFile* file, Source source, Answer& answer) const {
   answer.source = std::move(source);
   answer.outcome = file == nullptr ? Outcome::pending : file->value.outcome.load();
   answer.age.reset();
@@ -102,11 +111,15 @@ const HeldFile* Judge::file_of(Source source, Answer& answer) const {
   return answer.age > policy_.age_max ? none(answer, Reason::file_too_old) : file;
 }
 
-const HeldFile* Judge::file_of_site(std::string host, Answer& answer) const {
-  const std::string_view root = root_of(host);
+const HeldFile* Judge::file_of_site(const std::string& host, Answer& answer) const {
+  // The usual host is a known root, which saves asking the list of public suffixes.
+  const HeldFile* known = reader_.file(Kind::ads_txt, without_www(host));
+  const bool is_known = known != nullptr && known->value.is_root;
+  const std::string_view root = is_known ? without_www(host) : root_of(host);
   if (root.empty()) return none(answer, Reason::no_domain);
-  if (root.size() == host.size()) return file_of({.name = std::move(host)}, answer);
-  const HeldFile* at_root = file_of({.name = std::string{root}}, answer);
+  Source source{.name = std::string{root}};
+  const HeldFile* at_root =
+      is_known ? if_usable(known, std::move(source), answer) : file_of(std::move(source), answer);
   if (at_root == nullptr) return nullptr;
   for (std::string_view name = host; name != root; name.remove_prefix(name.find('.') + 1)) {
     if (!declarations_of(*at_root).has_subdomain(name)) continue;

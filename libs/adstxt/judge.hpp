@@ -26,9 +26,10 @@ class Judge {
 
  private:
   // Each gives the usable file that applies, or null with the reason in `answer`.
-  const HeldFile* file_of_site(std::string host, Answer& answer) const;
+  const HeldFile* file_of_site(const std::string& host, Answer& answer) const;
   const HeldFile* file_of_app(const Question& question, Answer& answer) const;
   const HeldFile* file_of(Source source, Answer& answer) const;
+  const HeldFile* if_usable(const HeldFile* file, Source source, Answer& answer) const;
   const HeldApp* listing_of(const Question& question, Answer& answer) const;
   const HeldApp* listing_of_bundle(std::string_view bundle) const;
 

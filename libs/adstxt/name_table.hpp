@@ -1,7 +1,5 @@
 #pragma once
 
-#include <absl/hash/hash.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
@@ -9,26 +7,32 @@
 #include <string_view>
 #include <vector>
 
+#include "adstxt/arena.hpp"
 #include "adstxt/grace.hpp"
+#include "adstxt/hash.hpp"
 
 namespace crosstalk::adstxt {
 
-// A value, its name and any further bytes in one allocation, so that one cache miss finds all.
+// A value, its name and any further bytes in one block, so that one cache miss finds all. A value
+// that has such a tail says how long it is.
 template <typename Value>
 class Named {
  public:
-  static Named* make(std::string_view name, std::initializer_list<std::string_view> tail = {}) {
+  static Named* make(Arena& arena, std::string_view name,
+                     std::initializer_list<std::string_view> tail = {}) {
     std::size_t size = sizeof(Named) + name.size();
     for (const std::string_view part : tail) size += part.size();
-    auto* named = new (::operator new(size)) Named{};
+    auto* named = new (arena.allocate(size, alignof(Named))) Named{};
     named->name_size_ = static_cast<std::uint32_t>(name.size());
     char* end = std::ranges::copy(name, reinterpret_cast<char*>(named + 1)).out;
     for (const std::string_view part : tail) end = std::ranges::copy(part, end).out;
     return named;
   }
-  static void destroy(Named* named) {
+  static void destroy(Arena& arena, Named* named) {
+    std::size_t size = sizeof(Named) + named->name_size_;
+    if constexpr (requires { named->value.tail_size(); }) size += named->value.tail_size();
     named->~Named();
-    ::operator delete(named);
+    arena.deallocate(named, size, alignof(Named));
   }
 
   std::string_view name() const { return {reinterpret_cast<const char*>(this + 1), name_size_}; }
@@ -41,7 +45,7 @@ class Named {
 };
 
 struct HashedName {
-  explicit(false) HashedName(std::string_view name) : text{name}, hash{absl::HashOf(name)} {}
+  explicit(false) HashedName(std::string_view name) : text{name}, hash{hash_of(name)} {}
 
   std::string_view text;
   std::uint64_t hash;
@@ -54,9 +58,9 @@ class NameTable {
  public:
   using Node = Named<Value>;
 
-  explicit NameTable(Grace& grace) : grace_{grace} {}
+  NameTable(Arena& arena, Grace& grace) : arena_{arena}, grace_{grace} {}
   ~NameTable() {
-    for_each(Node::destroy);
+    for_each([this](Node* node) { Node::destroy(arena_, node); });
     delete slots_.load();
   }
 
@@ -91,7 +95,7 @@ class NameTable {
   }
 
   void reserve(std::size_t count) {
-    auto* fresh = new Slots(std::max(count, size_) * 3 / 2 + least_size);
+    auto* fresh = new Slots(std::max(count, size_) * 3 / 2 + least_size, &arena_);
     for_each([fresh](Node* node) {
       const HashedName name{node->name()};
       probe(name, *fresh).slot->store(content_for(name, node), std::memory_order_relaxed);
@@ -103,7 +107,7 @@ class NameTable {
  private:
   // 16 bits of the hash, above the node's address. Linux hands out addresses of 48 bits.
   using Slot = std::atomic<std::uint64_t>;
-  using Slots = std::vector<Slot>;
+  using Slots = std::pmr::vector<Slot>;
   static constexpr int address_bits = 48;
   static constexpr std::uint64_t erased = std::uint64_t{1} << address_bits;
   static constexpr std::size_t least_size = 16;
@@ -134,8 +138,9 @@ class NameTable {
     }
   }
 
+  Arena& arena_;
   Grace& grace_;
-  std::atomic<Slots*> slots_ = new Slots(least_size);
+  std::atomic<Slots*> slots_ = new Slots(least_size, &arena_);
   std::size_t size_ = 0;
   std::size_t used_ = 0;  // With the erased ones.
 };

@@ -1,15 +1,13 @@
 #include <absl/strings/ascii.h>
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
+#include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 #include <utility>
 
 #include "adstxt/blanks.hpp"
 #include "adstxt/file.hpp"
 #include "adstxt/host.hpp"
+#include "adstxt/repeats.hpp"
 #include "adstxt/tidy_line.hpp"
 #include "core/text.hpp"
 #include "core/utf16.hpp"
@@ -18,7 +16,6 @@ namespace crosstalk::adstxt {
 namespace {
 
 constexpr std::size_t usual_line_size = 32;
-constexpr std::string_view shortest_record = "a.b,1,DIRECT";
 
 // Removes and gives the text before the first `separator`, and drops that.
 std::string_view cut(std::string_view& text, char separator) {
@@ -49,25 +46,24 @@ class Parser {
       text = file_.keep(*std::move(converted));
     }
     file_.records.reserve(text.size() / usual_line_size);
-    places_.resize(std::bit_ceil(text.size() / shortest_record.size() + 2));
     while (!text.empty()) {
       ++line_;
       TidyLine scan{text};
       Record record{.line = line_};
       const bool is_tidy = scan.read(record);
-      const std::string_view read{text.data(), scan.position()};
-      if (!is_tidy || text.substr(read.size()).starts_with('#')) scan.skip_to_line_end();
+      const bool has_comment = text.substr(scan.position() - text.data()).starts_with('#');
+      if (!is_tidy || has_comment) scan.skip_to_line_end();
       std::string_view line{text.data(), scan.position()};
       text.remove_prefix(line.size());
       text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(text.size(), 1));
       if (is_tidy) {
         begun_ = true;
-        add(record, read);
+        add(record);
       } else if (!read_line(cut(line, '#'))) {
         return;
       }
     }
-    file_.usable |= file_.placeholder || !file_.records.empty();
+    finish();
   }
 
  private:
@@ -115,42 +111,27 @@ class Parser {
     }
     if (!trim_blanks(fields).empty()) report(Fault::extra_fields, line);
     add({folded(system), account, direct ? Relationship::direct : Relationship::reseller, line_,
-         certification, trim_blanks(extension)},
-        line);
+         certification, trim_blanks(extension)});
   }
 
-  void add(const Record& record, std::string_view line) {
+  void add(const Record& record) {
     if (record.system == "placeholder.example.com" &&
         equal_ignoring_case(record.account, "placeholder")) {
       file_.placeholder = true;
-      return;
-    }
-    std::uint32_t& place = place_of(record);
-    if (place == 0) {
+    } else {
       file_.records.push_back(record);
-      place = static_cast<std::uint32_t>(file_.records.size());
-      return;
     }
-    Record& first = file_.records[place - 1];
-    if (first.certification.empty()) first.certification = record.certification;
-    if (options_.report_repeats) report(Fault::repeat, trim_blanks(line));
   }
 
-  // The seed is an address, which differs from run to run, so that no file is slow by design.
-  std::uint32_t& place_of(const Record& record) {
-    const auto hash = [](std::string_view text, std::uint64_t seed) {
-      return XXH3_64bits_withSeed(text.data(), text.size(), seed);
-    };
-    const auto seed = reinterpret_cast<std::uintptr_t>(this);
-    for (std::size_t at = hash(record.account, hash(record.system, seed));; ++at) {
-      std::uint32_t& place = places_[at & (places_.size() - 1)];
-      if (place == 0) return place;
-      const Record& other = file_.records[place - 1];
-      if (other.account == record.account && other.system == record.system &&
-          other.relationship == record.relationship) {
-        return place;
-      }
+  void finish() {
+    std::vector<Record> repeats;
+    merge_repeats(file_.records, options_.report_repeats ? &repeats : nullptr);
+    for (const Record& repeat : repeats) {
+      line_ = repeat.line;
+      report(Fault::repeat, file_.keep(fmt::format("{}, {}, {}", repeat.system, repeat.account,
+                                                   name_of(repeat.relationship))));
     }
+    file_.usable |= file_.placeholder || !file_.records.empty();
   }
 
   std::string_view folded(std::string_view text) {
@@ -167,8 +148,6 @@ class Parser {
   ParseOptions options_;
   std::uint32_t line_ = 0;
   bool begun_ = false;
-  // A hash table of the records, each by its place from 1. It is never full.
-  std::vector<std::uint32_t> places_;
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <forward_list>
 #include <stdexcept>
 
+#include "adstxt/hash.hpp"
 #include "adstxt/host.hpp"
 #include "core/text.hpp"
 
@@ -33,7 +34,7 @@ struct ById {
   static std::string_view id_of(std::string_view id) { return id; }
   static std::string_view id_of(const char* entry) { return unpack(entry).id; }
 
-  std::size_t operator()(const auto& key) const { return absl::HashOf(id_of(key)); }
+  std::size_t operator()(const auto& key) const { return hash_of(id_of(key)); }
   bool operator()(const auto& a, const auto& b) const { return id_of(a) == id_of(b); }
 };
 

@@ -20,7 +20,7 @@ class TidyLine {
   explicit TidyLine(std::string_view text) : at_{text.data()}, end_{text.data() + text.size()} {}
 
   // After true, position() is at the line's end or at its comment.
-  bool read(Record& record) {
+  [[gnu::always_inline, gnu::flatten]] bool read(Record& record) {
     if (!read_system(record.system) || !read_comma()) return false;
     record.account = read_while(
         [](Bytes bytes) { return letters(bytes) | between(bytes, '-', ':') | (bytes == '_'); });
@@ -105,6 +105,7 @@ class TidyLine {
   }
 
   bool read_relationship(Relationship& relationship) {
+    using namespace std::string_view_literals;
     constexpr auto word = [](const char(&letters)[9]) {
       std::uint64_t bytes = 0;
       for (int at = 8; at-- > 0;) bytes = bytes << 8 | static_cast<unsigned char>(letters[at]);
@@ -112,10 +113,11 @@ class TidyLine {
     };
     const std::uint64_t lowered = load<std::uint64_t>() | word("        ");
     const bool direct = lowered << 16 == word("\0\0direct");
-    relationship = direct ? Relationship::direct : Relationship::reseller;
-    if (!direct && lowered != word("reseller")) return false;
-    at_ += direct ? 6 : 8;
-    return true;
+    const bool reseller = lowered == word("reseller");
+    // By arithmetic, since no branch on the word could be predicted.
+    relationship = static_cast<Relationship>(reseller);
+    at_ += direct * std::ssize("direct"sv) + reseller * std::ssize("reseller"sv);
+    return direct != reseller;
   }
 
   bool read_comma() {

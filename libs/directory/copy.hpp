@@ -30,7 +30,7 @@ class Certifications {
 
  private:
   std::deque<std::string> texts_;
-  absl::flat_hash_map<std::string_view, std::size_t> numbers_;
+  absl::flat_hash_map<std::string_view, std::size_t, TextHash> numbers_;
 };
 
 Copy pack_file(const File& file, const Source& source, Accounts&, Certifications&);

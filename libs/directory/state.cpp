@@ -46,6 +46,8 @@ Directory::State::State(const std::filesystem::path& folder, Mode mode)
   } catch (const std::out_of_range&) {
     database.fail("it is damaged. Remove the folder, and all is crawled again.");
   }
+  // Only now, since loading would fill a cache with pages that nobody reads again.
+  database.run_script(queries::sql("directory", "enlarge_cache"));
 }
 
 void Directory::State::check_version(Mode mode) {
