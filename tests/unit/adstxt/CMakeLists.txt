@@ -1,0 +1,1 @@
+crosstalk_test(adstxt crosstalk::adstxt)

@@ -1,0 +1,1 @@
+crosstalk_test(directory crosstalk::directory PkgConfig::sqlite)
