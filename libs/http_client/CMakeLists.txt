@@ -1,1 +1,2 @@
-crosstalk_library(http_client PUBLIC crosstalk::core PRIVATE PkgConfig::curl)
+crosstalk_library(http_client
+  PUBLIC crosstalk::core crosstalk::access crosstalk::loop PRIVATE PkgConfig::curl)

@@ -1,24 +1,15 @@
 #include "http_client/client.hpp"
 
-#include <curl/curl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include <array>
 
 #include "core/text.hpp"
+#include "http_client/curl.hpp"
 
 namespace crosstalk::http_client {
 namespace {
-
-template <typename Handle>
-using Owned = std::unique_ptr<Handle, void (*)(Handle*)>;
-
-std::string take(char* text) {
-  std::string copy = text == nullptr ? "" : text;
-  curl_free(text);
-  return copy;
-}
 
 constexpr auto json_type = "application/json";
 
@@ -33,9 +24,7 @@ Location locate(std::string_view given) {
   if (text.find("://") == std::string::npos) text.insert(0, "http://");
   const Owned<CURLU> url{curl_url(), curl_url_cleanup};
   const auto part = [&url](CURLUPart which, unsigned flags = 0) {
-    char* value = nullptr;
-    curl_url_get(url.get(), which, &value, flags);
-    return take(value);
+    return url_part(url.get(), which, flags);
   };
   if (curl_url_set(url.get(), CURLUPART_URL, text.c_str(), 0) != CURLUE_OK ||
       (part(CURLUPART_SCHEME) != "http" && part(CURLUPART_SCHEME) != "https") ||
