@@ -16,14 +16,6 @@ namespace {
 
 constexpr std::size_t title_rows_max = 50;
 
-std::string as_utf8(std::string_view bytes) {
-  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
-  if (!has_utf16_mark(bytes)) return std::string{bytes};
-  auto text = utf8_of_utf16(bytes);
-  if (!text) throw Unreadable{"The file is damaged UTF-16. Save it as CSV in UTF-8."};
-  return *std::move(text);
-}
-
 std::string trimmed(std::string_view cell) {
   constexpr std::string_view no_break_space = "\xC2\xA0";
   std::string text{cell};
@@ -140,6 +132,14 @@ std::vector<Row> rows_under(const Row& header, const Places& places, Scanner& sc
 }
 
 }  // namespace
+
+std::string as_utf8(std::string_view bytes) {
+  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
+  if (!has_utf16_mark(bytes)) return std::string{bytes};
+  auto text = utf8_of_utf16(bytes);
+  if (!text) throw Unreadable{"The file is damaged UTF-16. Save it as CSV in UTF-8."};
+  return *std::move(text);
+}
 
 std::vector<Row> read(std::string_view bytes, const std::vector<Column>& columns) {
   const std::string text = as_utf8(bytes);

@@ -30,6 +30,9 @@ struct Row {
   std::vector<std::string> cells;  // Trimmed. One for each column asked for, empty if it is absent.
 };
 
+// Without a byte order mark.
+std::string as_utf8(std::string_view bytes);
+
 // The rows under the first line that has every required column.
 std::vector<Row> read(std::string_view bytes, const std::vector<Column>& columns);
 

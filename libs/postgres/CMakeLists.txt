@@ -1,0 +1,1 @@
+crosstalk_library(postgres PUBLIC crosstalk::core PRIVATE PkgConfig::libpq)

@@ -1,0 +1,1 @@
+crosstalk_test(crawl crosstalk::crawl crosstalk::postgres)
