@@ -1,1 +1,1 @@
-crosstalk_program(inventory crosstalk::daemon crosstalk::directory)
+crosstalk_program(inventory crosstalk::api crosstalk::crawler crosstalk::daemon crosstalk::directory)

@@ -1,4 +1,4 @@
-"""A relay to MariaDB that hangs up once, just before the answer to a commit of spend."""
+"""A relay to MariaDB that hangs up once, just before the answer to a commit of an insert."""
 
 import select
 import socket
@@ -11,11 +11,12 @@ from stack.base import HOST
 class CommitCutter(socketserver.ThreadingTCPServer):
     daemon_threads = True
 
-    def __init__(self, mariadb_port):
+    def __init__(self, mariadb_port, table="crosstalk_spend"):
         super().__init__((HOST, 0), None)
         self.port = self.server_address[1]
         self._mariadb_port = mariadb_port
-        self._has_cut = False
+        self._insert = f"INSERT INTO {table}".encode()
+        self.has_cut = False
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def __exit__(self, *_):
@@ -23,15 +24,15 @@ class CommitCutter(socketserver.ThreadingTCPServer):
         self.server_close()
 
     def finish_request(self, client, _):
-        holds_spend = False
+        has_inserted = False
         with socket.create_connection((HOST, self._mariadb_port)) as server:
             while True:
                 source = select.select([client, server], [], [])[0][0]
                 if not (data := source.recv(1 << 16)):
                     return
                 (server if source is client else client).sendall(data)
-                holds_spend |= b"INSERT INTO crosstalk_spend" in data
-                if holds_spend and data.endswith(b"COMMIT") and not self._has_cut:
-                    self._has_cut = True
+                has_inserted |= self._insert in data
+                if has_inserted and data.endswith(b"COMMIT") and not self.has_cut:
+                    self.has_cut = True
                     server.recv(1 << 16)
                     return

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from crawling import Crawls, Sites
 from stack import opensearch
 from stack.kafka import Kafka
 from stack.mariadb import MariaDb
@@ -50,6 +51,18 @@ def world(tmp_path, mariadb_server, kafka_server):
     world = World(tmp_path, mariadb_server, kafka_server)
     yield world
     world.close()
+
+
+@pytest.fixture
+def sites(tmp_path):
+    sites = Sites(tmp_path)
+    yield sites
+    sites.close()
+
+
+@pytest.fixture
+def crawl(tmp_path, sites):
+    return Crawls(tmp_path, sites)
 
 
 @pytest.hookimpl(wrapper=True)

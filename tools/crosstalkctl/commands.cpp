@@ -15,6 +15,7 @@ const Commands& all_commands() {
              bidder_commands(),
              adstxt_commands(),
              seller_commands(),
+             crawl_commands(),
              moving_commands(),
              doctor_commands(),
              completion_commands(),

@@ -17,6 +17,7 @@ Commands count_commands();
 Commands bidder_commands();
 Commands adstxt_commands();
 Commands seller_commands();
+Commands crawl_commands();
 Commands moving_commands();
 Commands doctor_commands();
 Commands completion_commands();

@@ -69,6 +69,7 @@ def start(stack: LocalStack, options: argparse.Namespace) -> None:
     stack.start_servers()
     if not options.empty:
         stack.add_sample_campaigns()
+        stack.start_sample_sites()
     say("Starting the daemons")
     stack.start_daemons()
     if not options.empty:

@@ -29,6 +29,8 @@ def base_settings(folder: Path, ports: Mapping[str, int], jdbc: str, brokers: st
         "adstxt.folder": str(folder / "adstxt"),
         "logger.directory": str(folder / "events"),
         "controller.host": HOST,
+        # No name is looked up, and until this address is allowed too, nothing is connected to.
+        "crawler.connect_to": HOST,
         **{name: port for name, port in ports.items() if "." in name},
     }
 

@@ -8,7 +8,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
 
-from stack.base import ROOT, StackError, private_folder, write_private
+from stack import sample_sites
+from stack.base import HOST, ROOT, StackError, private_folder, write_private
 from stack.daemon import (
     AGGREGATOR,
     CONSUMER,
@@ -19,16 +20,18 @@ from stack.daemon import (
     MANAGER,
     STORE,
 )
-from stack.deployment import Deployment, base_settings, choose_ports
+from stack.deployment import Deployment, base_settings
 from stack.kafka import Kafka
 from stack.mariadb import MariaDb
-from stack.ports import PortBlock
+from stack.ports import PortBlock, is_listening
 from stack.process import Process
 
 DATABASE = "rtb4free"
 SAMPLE_CAMPAIGNS = ROOT / "config/sample-campaigns.sql"
 STATE_FILE = "stack.json"
 STATE_VERSION = 1
+PORT_NAMES = [name for names in DAEMONS.values() for name in names]
+PORT_NAMES += ["mariadb", "kafka", "kafka_controller", "sites_http", "sites_https"]
 
 
 @dataclass
@@ -70,6 +73,7 @@ class LocalStack:
         for program in DAEMONS:
             self.deployment.define(program)
         self.market = Process("market", folder, detached=detached)
+        self.sites = Process("sites", folder, detached=detached)
 
     def _recall(self, api_port: int | None) -> State:
         path = self.folder / STATE_FILE
@@ -78,14 +82,13 @@ class LocalStack:
             if api_port not in (None, kept := state.ports["app.port"]):
                 raise StackError(f"the API of {self.folder} keeps port {kept}; leave out --port")
             # A folder from before a daemon existed has no ports for it.
-            if added := [n for names in DAEMONS.values() for n in names if n not in state.ports]:
+            if added := [name for name in PORT_NAMES if name not in state.ports]:
                 self._block = block = PortBlock()
                 state.ports |= {name: block.take() for name in added}
                 write_private(path, json.dumps(asdict(state), indent=2) + "\n")
             return state
         self._block = block = PortBlock()
-        ports = choose_ports(block)
-        ports |= {name: block.take() for name in ("mariadb", "kafka", "kafka_controller")}
+        ports = {name: block.take() for name in PORT_NAMES}
         if api_port:
             ports["app.port"] = api_port
         state = State(ports, secrets.token_hex(16), os.environ.get("PASSWORD") or None)
@@ -108,6 +111,38 @@ class LocalStack:
         if not self.database.execute("SELECT id FROM campaigns UNION SELECT id FROM targets"):
             self.database.execute(f"BEGIN; {SAMPLE_CAMPAIGNS.read_text()} COMMIT")
 
+    def start_sample_sites(self) -> None:
+        """Before the daemons, since it gives the crawler its way there."""
+        http, https = (self._state.ports[name] for name in ("sites_http", "sites_https"))
+        certificate = sample_sites.certificate_in(self.folder)
+        if not self.sites.running:
+            self.sites.spawn(
+                [
+                    sys.executable,
+                    "-P",
+                    "-m",
+                    sample_sites.__name__,
+                    f"{http}",
+                    f"{https}",
+                    certificate,
+                ],
+                [http, https],
+                env={"PYTHONPATH": str(ROOT / "tools")},
+            )
+        self.sites.wait_for(lambda: is_listening(https))
+        self.deployment.settings |= {
+            "crawler.allowed_networks": HOST,
+            "crawler.http_port": http,
+            "crawler.https_port": https,
+            "crawler.ca_file": str(certificate),
+            "crawler.stores": {
+                "datastores.read": "file",
+                "datastores.write": "file",
+                "filestore.inputfilename": str(sample_sites.FOLDER / "domains.csv"),
+                "filestore.outputfilename": str(self.folder / "ads-txt-records.csv"),
+            },
+        }
+
     def start_market(self, notices: str) -> None:
         if not self.market.running:
             self.market.spawn(
@@ -117,7 +152,8 @@ class LocalStack:
 
     def processes(self) -> list[Process]:
         """In stopping order."""
-        return [self.market, *reversed(self.deployment.daemons.values()), self.kafka, self.mariadb]
+        daemons = reversed(self.deployment.daemons.values())
+        return [self.market, *daemons, self.sites, self.kafka, self.mariadb]
 
     def exited(self) -> list[Process]:
         return [process for process in self.processes() if process.exit_code is not None]

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from stack.base import HOST, ROOT, StackError, private_folder
-from stack.process import Process
+from stack.process import AS_NOBODY, Process
 
 HOME = ROOT / ".deps/opensearch/libexec/opensearch"
 
@@ -41,9 +41,6 @@ appender.console.name = console
 rootLogger.level = warn
 rootLogger.appenderRef.console.ref = console
 """
-
-# OpenSearch does not run as root. A change of user clears the signal, so it is set again.
-AS_NOBODY = ["setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups", "--pdeathsig=KILL"]
 
 
 class OpenSearch(Process):

@@ -18,6 +18,9 @@ INHERITED = ("PATH", "HOME", "TZ", "ASAN_OPTIONS", "UBSAN_OPTIONS")
 START_TIMEOUT_S = 180
 STOP_TIMEOUT_S = 30
 
+# For servers that refuse root. A change of user clears the signal, so it is set again.
+AS_NOBODY = ["setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups", "--pdeathsig=KILL"]
+
 # A child's "parent death" is that of the thread that started it, so one thread starts them all.
 _parent_thread = ThreadPoolExecutor(1)
 
