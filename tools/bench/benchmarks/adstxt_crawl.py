@@ -17,6 +17,7 @@ from stack.ports import is_listening
 from stack.process import Process
 from stack.web import make_certificate
 
+TLS_GROUPS = {"X25519MLKEM768": 4588, "X25519": 29, "secp384r1": 24, "secp521r1": 25, "": 23}
 FILE_COUNT = 100
 LINES_MEAN = 1500  # As in a sample of large publishers' files.
 
@@ -41,6 +42,13 @@ def write_files(folder: Path) -> list[int]:
         (folder / f"{number:03}.ads").write_text(text)
         counts.append(size + 1)
     return counts
+
+
+def key_exchange_at(port: int) -> int:
+    """The one that OpenSSL picks on this machine. The peer must use it too: their costs differ."""
+    command = ["openssl", "s_client", "-connect", f"{HOST}:{port}"]
+    output = subprocess.run(command, input="", capture_output=True, text=True).stdout
+    return next(number for name, number in TLS_GROUPS.items() if name in output)
 
 
 def cpu_seconds_of(command: Sequence[str | Path]) -> float:
@@ -80,6 +88,7 @@ def run(bench: Bench) -> list[Result]:
     crawl: list[str | Path] = [ctl, "adstxt", "crawl", "--config", os.devnull, "--folder", kept]
     crawl += ["--input", domains, "--output", ours_csv, "--ca-file", certificate]
     crawl += ["--connect-to", HOST, "--allow", HOST, "--http-port", str(http), "--https-port"]
+    group = str(key_exchange_at(https))
     results = []
     for name, scheme, port in (
         ("adstxt-crawl", "http", http),
@@ -89,7 +98,9 @@ def run(bench: Bench) -> list[Result]:
         for _ in range(bench.sized(quick=1, full=3)):
             seconds = cpu_seconds_of([*crawl, str(https if scheme == "https" else closed)])
             ours.append(domain_count / seconds)
-            seconds = cpu_seconds_of([peer, "crawl", folder, scheme, f"{HOST}:{port}", theirs_csv])
+            seconds = cpu_seconds_of(
+                [peer, "crawl", folder, scheme, f"{HOST}:{port}", theirs_csv, group]
+            )
             theirs.append(domain_count / seconds)
             say(f"{scheme}: ours {ours[-1]:,.0f}, Go {theirs[-1]:,.0f} domains per CPU second")
             digest = digest_of(ours_csv)

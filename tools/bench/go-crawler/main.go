@@ -1,7 +1,7 @@
 // The peer of the adstxt-crawl benchmark, and the web server that both crawlers fetch from.
 //
 //	go-crawler serve FOLDER HTTP-ADDRESS HTTPS-ADDRESS
-//	go-crawler crawl FOLDER SCHEME ADDRESS OUTPUT
+//	go-crawler crawl FOLDER SCHEME ADDRESS OUTPUT TLS-GROUP
 package main
 
 import (
@@ -84,7 +84,7 @@ func parse(output []byte, start string, body *bufio.Reader, seen map[[3]string]b
 	}
 }
 
-func crawl(folder, scheme, address, outputPath string) {
+func crawl(folder, scheme, address, outputPath string, group tls.CurveID) {
 	debug.SetGCPercent(400)
 	authorities := x509.NewCertPool()
 	authorities.AppendCertsFromPEM(must(os.ReadFile(folder + "/web.pem")))
@@ -92,8 +92,7 @@ func crawl(folder, scheme, address, outputPath string) {
 		DialContext: func(ctx context.Context, network, _ string) (net.Conn, error) {
 			return (&net.Dialer{}).DialContext(ctx, network, address)
 		},
-		// The key exchange that libcurl uses, in place of a costlier default.
-		TLSClientConfig:   &tls.Config{RootCAs: authorities, CurvePreferences: []tls.CurveID{tls.X25519}},
+		TLSClientConfig:   &tls.Config{RootCAs: authorities, CurvePreferences: []tls.CurveID{group}},
 		DisableKeepAlives: true,
 	}}
 	output := must(os.Create(outputPath))
@@ -129,6 +128,6 @@ func main() {
 	if args := os.Args[2:]; os.Args[1] == "serve" {
 		serve(args[0], args[1], args[2])
 	} else {
-		crawl(args[0], args[1], args[2], args[3])
+		crawl(args[0], args[1], args[2], args[3], tls.CurveID(must(strconv.Atoi(args[4]))))
 	}
 }
