@@ -7,6 +7,7 @@
 #include <optional>
 #include <utility>
 
+#include "core/text.hpp"
 #include "kafka/doorbell.hpp"
 #include "kafka/handle.hpp"
 
@@ -29,6 +30,38 @@ const Properties reader_fixed{
     {"auto.offset.reset", "earliest"},          {"enable.auto.commit", "false"},
     {"enable.auto.offset.store", "false"},      {"enable.partition.eof", "true"},
     {"partition.assignment.strategy", "range"},  // Revokes everything at each rebalance.
+};
+
+// Tells when librdkafka's queue may have been full since it was last empty.
+class Burst {
+ public:
+  Burst() = default;
+  explicit Burst(const rd_kafka_conf_t& conf)
+      : full_records_{number_in(conf, "queued.min.messages")},
+        full_bytes_{number_in(conf, "queued.max.messages.kbytes") * 1000} {}
+
+  void add(const rd_kafka_message_t& message) {
+    ++records_;
+    bytes_ += message.len + message.key_len;
+  }
+  bool end_and_tell_if_full() {
+    const bool was_full = records_ >= full_records_ || bytes_ >= full_bytes_;
+    records_ = bytes_ = 0;
+    return was_full;
+  }
+
+ private:
+  static std::size_t number_in(const rd_kafka_conf_t& conf, const char* name) {
+    std::array<char, 32> text{};
+    std::size_t size = text.size();
+    rd_kafka_conf_get(&conf, name, text.data(), &size);
+    return parse_number<std::size_t>(text.data()).value();
+  }
+
+  std::size_t full_records_ = 0;
+  std::size_t full_bytes_ = 0;
+  std::size_t records_ = 0;
+  std::size_t bytes_ = 0;
 };
 
 }  // namespace
@@ -58,6 +91,7 @@ struct GroupReader::State {
   void add_event(const rd_kafka_message_t& message) {
     if (message.err == RD_KAFKA_RESP_ERR_NO_ERROR) {
       events.push_back(record_in(message));
+      burst.add(message);
     } else if (message.err == RD_KAFKA_RESP_ERR__PARTITION_EOF) {
       events.push_back({message.partition, message.offset, true, {}, {}, &message});
     } else if (message.err == RD_KAFKA_RESP_ERR__FATAL) {
@@ -93,6 +127,7 @@ struct GroupReader::State {
   bool rebalanced = false;
   std::optional<std::vector<Partition>> assignment;
   bool paused = false;
+  Burst burst;
   Handle handle;
   PartitionList reading = empty_list();
   std::optional<Doorbell> doorbell;
@@ -112,6 +147,7 @@ GroupReader::GroupReader(Loop& loop, const Settings& settings, const std::string
   const Properties::value_type spread{"partition.assignment.strategy", "roundrobin"};
   if (std::ranges::count(settings.properties, spread) > 0) fixed[spread.first] = spread.second;
   Conf conf = make_conf(defaults, settings, fixed);
+  state.burst = Burst{*conf};
   rd_kafka_conf_set_opaque(conf.get(), &state);
   rd_kafka_conf_set_rebalance_cb(conf.get(), State::on_rebalance);
   state.handle = make_handle(RD_KAFKA_CONSUMER, std::move(conf));
@@ -160,6 +196,10 @@ std::span<const Event> GroupReader::poll() {
   } while (state.events.empty() && state.held > 0);
   if (!state.events.empty()) state.fault.recovered();
   state.note_progress();
+  // Once its queue is full, librdkafka fetches nothing for a second, unless it is started anew.
+  if (state.events.empty() && state.burst.end_and_tell_if_full() && state.reading->cnt > 0) {
+    state.assign();
+  }
   return state.events;
 }
 

@@ -2,6 +2,7 @@
 
 #include <simdjson.h>
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -19,6 +20,24 @@ std::string_view digits_of(json::value& value) {
   return token.starts_with('"') ? trim(token.substr(1, token.size() - 2)) : token;
 }
 
+// The record as the gate and Jackson write it needs no JSON parser, and its id is the key as it is.
+std::optional<Fact> parse_usual(std::string_view record) {
+  constexpr std::string_view opening = R"({"adGroupId":)";
+  constexpr std::string_view middle = R"(,"inFlightSpend":)";
+  if (!record.starts_with(opening) || !record.ends_with('}')) return std::nullopt;
+  record = record.substr(opening.size(), record.size() - opening.size() - 1);
+  const std::string_view id{record.begin(), std::ranges::find_if_not(record, [](char c) {
+                              return c >= '0' && c <= '9';
+                            })};
+  record.remove_prefix(id.size());
+  if (id.empty() || id.size() > 18 || id.front() == '0' || !record.starts_with(middle)) {
+    return std::nullopt;
+  }
+  const std::optional<Money> spend = Money::parse(record.substr(middle.size()));
+  if (!spend || *spend < Money{}) return std::nullopt;
+  return Fact{id, Integer{spend->nanos()}};
+}
+
 }  // namespace
 
 struct InsertionParser::State {
@@ -31,6 +50,8 @@ InsertionParser::InsertionParser() : state_{std::make_unique<State>()} {}
 InsertionParser::~InsertionParser() = default;
 
 [[gnu::flatten]] std::optional<Fact> InsertionParser::parse(std::string_view record) {
+  if (std::optional<Fact> usual = parse_usual(record)) return usual;
+
   auto& [parser, padded, key] = *state_;
   const std::size_t padded_size = record.size() + simdjson::SIMDJSON_PADDING;
   if (padded.size() < padded_size) padded.resize(padded_size);

@@ -14,7 +14,8 @@ class InsertionParser {
   InsertionParser();
   ~InsertionParser();
 
-  // Nothing without a whole ad group and an amount of 0 or more. Valid until the next call.
+  // Nothing without a whole ad group and an amount of 0 or more. Valid while the record is, until
+  // the next call.
   std::optional<Fact> parse(std::string_view record);
 
  private:

@@ -87,10 +87,14 @@ kafka::Settings read_kafka(Config& config, std::string_view job) {
   properties.try_emplace("group.id", config.text("aggregator.group", "crosstalk-spend-aggregator"))
       .first->second += fmt::format("-{}", job);
   properties["isolation.level"] = "read_committed";
-  // A record is fetched as soon as it is written, so an idle reader can wake seldom.
-  properties.insert({{"fetch.wait.max.ms", "1000"},
-                     {"heartbeat.interval.ms", "1500"},
-                     {"topic.metadata.refresh.interval.ms", "10000"}});
+  properties.insert(
+      {// A record is fetched as soon as it is written, so an idle reader can wake seldom.
+       {"fetch.wait.max.ms", "1000"},
+       {"heartbeat.interval.ms", "2000"},
+       {"topic.metadata.refresh.interval.ms", "30000"},
+       // A small record takes ten times its size once fetched. These keep to the cache.
+       {"max.partition.fetch.bytes", "200000"},
+       {"queued.min.messages", "30000"}});
   return settings;
 }
 

@@ -18,7 +18,6 @@ Stage::Stage(Host& host, Job job)
                   {Clearance::full, [this](const http::Request&, const http::Respond& respond) {
                      respond(describe());
                    }});
-  ticker_.every(tick_period, [this] { tick(); });
   join();
 }
 
@@ -98,6 +97,7 @@ void Stage::read() {
   for (int turn = 0; turn < polls_per_turn; ++turn) {
     const std::span<const kafka::Event> events = reader_->poll();
     if (events.empty()) return tally_.publish(read_clocks().steady);
+    if (!std::exchange(is_busy_, true)) ticker_.after(tick_period, [this] { tick(); });
     const Now now = read_clocks();
     auto share = shares_.end();
     for (const kafka::Event& event : events) {
@@ -126,6 +126,7 @@ void Stage::tick() {
   const Now now = read_clocks();
   tally_.publish(now.steady);
   bool has_results = false;
+  bool awaits_clock = false;
   for (auto& [index, share] : shares_) {
     const bool is_idle = job_.idle_close && now.steady - share.heard_at >= *job_.idle_close;
     // Late records alone can keep a partition busy, and they do not move stream time.
@@ -134,10 +135,13 @@ void Stage::tick() {
     if (share.at_end && (is_idle || is_overdue)) share.tumbler.close_by_clock(now.wall);
     if (share.tumbler.has_closed() || share.tumbler.open().empty()) share.closed_at = now.steady;
     has_results |= share.tumbler.has_closed();
+    awaits_clock |= job_.idle_close && !share.tumbler.open().empty();
   }
   if (has_results || now.steady - stored_at_ >= checkpoint_period) store(false);
   // Results would pile up behind a transaction that hangs.
-  if (reader_) reader_->set_paused(storing_ && now.steady - stored_at_ >= 4 * tick_period);
+  reader_->set_paused(storing_ && now.steady - stored_at_ >= 4 * tick_period);
+  is_busy_ = storing_ || awaits_clock;
+  ticker_.after(is_busy_ ? tick_period : checkpoint_period, [this] { tick(); });
 }
 
 void Stage::store(bool even_unchanged) {

@@ -51,6 +51,7 @@ class Stage : public Service {
   bool placed_ = false;
   std::uint64_t round_ = 0;  // Answers from an earlier round are about sums that are gone.
   bool storing_ = false;
+  bool is_busy_ = false;  // Then the next tick is soon.
   SteadyTime stored_at_;
 
   Timer retry_{loop_};

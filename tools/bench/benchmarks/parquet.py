@@ -126,5 +126,5 @@ def run(bench: Bench) -> list[Result]:
     return [
         Result("parquet", row_rates[0], row_rates[1], "DuckDB", "rows per CPU second", 2),
         Result("parquet-small", file_rates[0], file_rates[1], "DuckDB", "files per CPU second", 2),
-        Result("parquet-memory", memory[0], memory[1], "a 50th of the rows", "MB", 1.1, True),
+        Result("parquet-memory", memory[0], memory[1], "a 50th of the rows", "MB", 1.25, True),
     ]

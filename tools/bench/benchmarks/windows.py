@@ -1,7 +1,7 @@
 """Tumbling-window sums from Kafka to Kafka, beside Kafka Streams.
 
 Both sum the insertions of 1,000 ad groups in 10 s windows, exactly once. Ours is all the CPU time
-of spend-aggregator, start-up included. The peer's is that of a JVM which a round has warmed up.
+of spend-aggregator, start-up included. The peer's is its best round in one JVM, which warms up.
 """
 
 import random
@@ -83,11 +83,11 @@ def run(bench: Bench) -> list[Result]:
     ports = bench.ports()
     kafka = bench.own(Kafka(private_folder(bench.folder / "servers"), ports.take(), ports.take()))
     kafka.start()
-    traffic = Traffic(records=bench.sized(quick=2_000_000, full=10_000_000))
+    traffic = Traffic(records=bench.sized(quick=1_000_000, full=10_000_000))
     kafka.create_topic(TOPIC)
     kafka.write(TOPIC, traffic.generate())
 
-    rounds = range(bench.sized(quick=2, full=5))
+    rounds = range(bench.sized(quick=3, full=5))
     ours = [measure_ours(bench, kafka, traffic, f"ours-{number}") for number in rounds]
     outputs = [f"streams-{number}" for number in rounds]
     for output in outputs:
@@ -98,5 +98,5 @@ def run(bench: Bench) -> list[Result]:
     theirs = [traffic.records / each for each in seconds]
     for our, their in zip(ours, theirs, strict=True):
         say(f"windows {our:,.0f}, Kafka Streams {their:,.0f} records per CPU second")
-    medians = statistics.median(ours[1:]), statistics.median(theirs[1:])
-    return [Result("windows", *medians, "Kafka Streams", "records per CPU second", goal=4)]
+    rates = statistics.median(ours), max(theirs)
+    return [Result("windows", *rates, "Kafka Streams", "records per CPU second", goal=4)]

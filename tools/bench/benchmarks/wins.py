@@ -2,8 +2,8 @@
 
 Ours is the CPU time of impressions-consumer and budget-controller together, until MySQL holds the
 last offset: parsing, dropping repeats, summing and storing. Kafka Streams does the same into a
-changelog, on fewer records and in a JVM which a round has warmed up. The bare loop only fetches.
-No figure includes the servers.
+changelog, on fewer records; its figure is its best round in one JVM, which warms up.
+The bare loop only fetches. No figure includes the servers.
 """
 
 import random
@@ -105,17 +105,17 @@ def measure_bare(program: Path, kafka: Kafka, traffic: Traffic) -> float:
 
 
 def measure_streams(bench: Bench, kafka: Kafka) -> float:
-    traffic = Traffic(records=bench.sized(quick=500_000, full=3_000_000))
+    traffic = Traffic(records=bench.sized(quick=300_000, full=3_000_000))
     kafka.create_topic("fewer-wins")
     kafka.produce("fewer-wins", traffic.generate())
-    names = [f"streams-{number}" for number in range(bench.sized(quick=2, full=4))]
+    names = [f"streams-{number}" for number in range(bench.sized(quick=3, full=4))]
     seconds = StreamsJob("wins", "fewer-wins", traffic.records).run(kafka, bench.folder, names)
     for name, spent in zip(names, seconds, strict=True):
         rows = {row.key(): row.value() or b"" for row in kafka.read(f"{name}-sums-changelog")}
         sums = zip(*(struct.unpack(">qq", row) for row in rows.values()), strict=True)
         check("its wins and spend", [*map(sum, sums)], [traffic.wins, traffic.spend_nanos])
         say(f"Kafka Streams {traffic.records / spent:,.0f} records per CPU second")
-    return traffic.records / statistics.median(seconds[1:])
+    return traffic.records / min(seconds)
 
 
 def run(bench: Bench) -> list[Result]:
