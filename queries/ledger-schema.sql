@@ -141,3 +141,21 @@ CREATE TABLE IF NOT EXISTS crosstalk_spend_total (
   PRIMARY KEY (kind, campaign, creative, ad_type, region),
   KEY by_revision (region, revision)
 ) ENGINE = InnoDB;
+
+-- name: version_2
+-- The columns of crosstalk_positions, whose ENUM could only grow with the right to ALTER.
+CREATE TABLE IF NOT EXISTS crosstalk_bid_positions (
+  cluster_id VARBINARY(255) NOT NULL,
+  topic VARBINARY(249) NOT NULL,
+  partition_id INT NOT NULL,
+  event VARBINARY(16) NOT NULL,
+  next_offset BIGINT NOT NULL,
+  last_record BIGINT NOT NULL,
+  latest_time_ms BIGINT NOT NULL,
+  window_offset BIGINT NOT NULL,
+  window_clock_ms BIGINT NOT NULL,
+  window_doubts INT NOT NULL,
+  counted_since_ms BIGINT NOT NULL,
+  region VARBINARY(32) NOT NULL,
+  PRIMARY KEY (cluster_id, topic, partition_id, event)
+) ENGINE = InnoDB;

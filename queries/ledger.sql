@@ -20,15 +20,15 @@ SELECT region, epoch, revision FROM crosstalk_regions;
 -- name: positions
 SELECT cluster_id, topic, partition_id, next_offset, last_record, latest_time_ms, window_offset,
   window_clock_ms, window_doubts, counted_since_ms, event
-FROM crosstalk_positions;
+FROM (SELECT * FROM crosstalk_positions UNION ALL SELECT * FROM crosstalk_bid_positions) AS p;
 
 -- name: first_position
-INSERT IGNORE INTO crosstalk_positions (next_offset, last_record, latest_time_ms, window_offset,
+INSERT IGNORE INTO {table} (next_offset, last_record, latest_time_ms, window_offset,
   window_clock_ms, window_doubts, counted_since_ms, region, cluster_id, topic, partition_id, event)
 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
 
 -- name: move_position
-UPDATE crosstalk_positions
+UPDATE {table}
 SET next_offset = ?, last_record = ?, latest_time_ms = ?, window_offset = ?, window_clock_ms = ?,
   window_doubts = ?, counted_since_ms = ?, region = ?
 WHERE cluster_id = ? AND topic = ? AND partition_id = ? AND event = ?
@@ -60,24 +60,24 @@ spend_nanos = spend_nanos + VALUES(spend_nanos), wins = wins + VALUES(wins),
 estimated_nanos = estimated_nanos + VALUES(estimated_nanos),
 estimated_wins = estimated_wins + VALUES(estimated_wins),
 adjusted_nanos = adjusted_nanos + VALUES(adjusted_nanos),
-pixels = pixels + VALUES(pixels), clicks = clicks + VALUES(clicks);
+pixels = pixels + VALUES(pixels), clicks = clicks + VALUES(clicks), bids = bids + VALUES(bids);
 
 -- name: add_to_periods
 INSERT INTO {table} (starts_at, campaign, creative, ad_type, exchange, region, spend_nanos, wins,
-  estimated_nanos, estimated_wins, adjusted_nanos, pixels, clicks, kind)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'campaign')
+  estimated_nanos, estimated_wins, adjusted_nanos, pixels, clicks, bids, kind)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 ON DUPLICATE KEY UPDATE {add_tally};
 
 -- name: add_to_exchanges
 INSERT INTO {table} (starts_at, exchange, region, spend_nanos, wins, estimated_nanos,
-  estimated_wins, adjusted_nanos, pixels, clicks, kind)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'campaign')
+  estimated_wins, adjusted_nanos, pixels, clicks, bids, kind)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 ON DUPLICATE KEY UPDATE {add_tally};
 
 -- name: add_to_totals
 INSERT INTO {table} (campaign, creative, ad_type, revision, region, spend_nanos, wins,
-  estimated_nanos, estimated_wins, adjusted_nanos, pixels, clicks, kind)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'campaign')
+  estimated_nanos, estimated_wins, adjusted_nanos, pixels, clicks, bids, kind)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 ON DUPLICATE KEY UPDATE revision = VALUES(revision), {add_tally};
 
 -- name: magnitude

@@ -20,7 +20,7 @@ SELECT campaign, creative, ad_type FROM crosstalk_creative_prices WHERE TRUE {co
 TIMESTAMPDIFF(SECOND, '1970-01-01', starts_at);
 
 -- name: sums
-SELECT {columns} SUM(spend_nanos), SUM(wins), SUM(pixels), SUM(clicks)
+SELECT {columns} SUM(spend_nanos), SUM(wins), SUM(pixels), SUM(clicks), SUM(bids)
 FROM crosstalk_spend_{table} WHERE kind = 'campaign' {conditions}
 {grouping} ORDER BY NULL LIMIT {limit};
 

@@ -52,7 +52,7 @@ bool Book::take(const wins::Batch& batch, WallTime now) {
     for (const wins::Line& line : batch.lines) add(line, now);
     for (const wins::Gap& gap : batch.gaps) changes_.gaps.emplace_back(batch.partition, gap);
   } else {
-    for (const wins::Line& line : batch.lines) add_pixels_and_clicks(line, now);
+    for (const wins::Line& line : batch.lines) add_counts(line, now);
   }
   if (batch.to != batch.from) {
     positions_[batch.partition] = batch.to;
@@ -61,9 +61,9 @@ bool Book::take(const wins::Batch& batch, WallTime now) {
   return true;
 }
 
-void Book::recount_pixels_and_clicks(const std::map<wins::Partition, wins::Position>& stored) {
+void Book::resume_counts(const std::map<wins::Partition, wins::Position>& stored) {
   const auto is_other = [](const auto& entry) { return entry.first.event != wins::Event::win; };
-  changes_.drop_pixels_and_clicks();
+  changes_.drop_counts();
   std::erase_if(positions_, is_other);
   std::ranges::copy_if(stored, std::inserter(positions_, positions_.end()), is_other);
 }
@@ -188,9 +188,9 @@ void Book::add(wins::Line line, WallTime time) {
   changes_.lines[std::move(line.key)] += line.tally;
 }
 
-void Book::add_pixels_and_clicks(wins::Line line, WallTime time) {
+void Book::add_counts(wins::Line line, WallTime time) {
   cap_ids(line.key, periods(time));
-  // Their records name no type. With it, they share the rows of their wins.
+  // With the creative's type, they share the rows of their wins.
   line.key.type = prices_.type_of(line.key.campaign, line.key.creative);
   changes_.lines[std::move(line.key)] += line.tally;
 }

@@ -35,9 +35,9 @@ class Book {
   wins::Position position(const wins::Partition& partition) const;
   // Books the batch if it starts at the partition's position, and says whether it did.
   bool take(const wins::Batch& batch, WallTime now);
-  // After another region has counted the same pixels or clicks: forgets those that are not stored,
-  // and goes on from the stored positions.
-  void recount_pixels_and_clicks(const std::map<wins::Partition, wins::Position>& stored);
+  // After another region has counted the same bids, pixels or clicks: forgets those that are not
+  // stored, and goes on from the stored positions.
+  void resume_counts(const std::map<wins::Partition, wins::Position>& stored);
   // For the lines of an entry, which MySQL already has.
   void add_stored(const std::vector<wins::Line>& lines, WallTime now);
   void replace(const RegionSpend& elsewhere, WallTime now);
@@ -78,7 +78,7 @@ class Book {
 
   void add_own(const wins::Line& line, const Periods& now);
   void add(wins::Line line, WallTime time);
-  void add_pixels_and_clicks(wins::Line line, WallTime time);
+  void add_counts(wins::Line line, WallTime time);
   void cap_ids(wins::LineKey& key, const Periods& now);
   // Calls `visit` with the campaign's account in each region.
   template <typename Visit>

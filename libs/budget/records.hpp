@@ -43,9 +43,10 @@ struct Changes {
 
   std::size_t size() const { return moves.size() + lines.size() + gaps.size() + prices.size(); }
 
-  void drop_pixels_and_clicks() {
+  // Leaves only wins: bids, pixels and clicks are counts without spend.
+  void drop_counts() {
     std::erase_if(moves, [](const auto& entry) { return entry.first.event != wins::Event::win; });
-    for (auto& [key, tally] : lines) tally.pixels = tally.clicks = 0;
+    for (auto& [key, tally] : lines) tally.pixels = tally.clicks = tally.bids = 0;
     absl::erase_if(lines, [](const auto& entry) { return entry.second == wins::Tally{}; });
   }
 };

@@ -19,7 +19,7 @@ void members(auto& io, CampaignTerms& v) {
 }
 void members(auto& io, wins::LineKey& v) { io(v.campaign, v.creative, v.type, v.exchange, v.hour); }
 void members(auto& io, wins::Tally& v) {
-  io(v.spend, v.wins, v.estimated_spend, v.estimated_wins, v.pixels, v.clicks);
+  io(v.spend, v.wins, v.estimated_spend, v.estimated_wins, v.pixels, v.clicks, v.bids);
 }
 void members(auto& io, wins::Line& v) { io(v.key, v.tally); }
 void members(auto& io, wins::Partition& v) { io(v.cluster, v.topic, v.index, v.event); }
@@ -54,7 +54,7 @@ void members(auto& io, Header& v) {
 }
 
 constexpr auto last_of(CreativeKind) { return CreativeKind::video; }
-constexpr auto last_of(wins::Event) { return wins::Event::click; }
+constexpr auto last_of(wins::Event) { return wins::Event::impression; }
 constexpr auto last_of(wins::AdType) { return wins::AdType::unknown; }
 constexpr auto last_of(wins::Gap::Cause) { return wins::Gap::Cause::rewritten; }
 constexpr auto last_of(budget::Reason) { return budget::Reason::ahead_of_plan; }

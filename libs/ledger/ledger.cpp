@@ -17,7 +17,9 @@ Ledger::Ledger(const mysql::Login& login, std::string region, budget::Zone zone)
     : connection_{login}, region_{std::move(region)}, zone_{std::move(zone)} {}
 
 void Ledger::prepare() {
-  mysql::migrate(connection_, "ledger", {queries::sql("ledger-schema", "version_1")});
+  mysql::migrate(
+      connection_, "ledger",
+      {queries::sql("ledger-schema", "version_1"), queries::sql("ledger-schema", "version_2")});
   audit::migrate(connection_);
 }
 
@@ -66,11 +68,11 @@ void Ledger::write(const Parcel& parcel, std::int64_t revision, WallTime now, Re
           partition.index, partition.topic)};
     }
   }
-  if (move_pixels_and_clicks(parcel.changes)) {
+  if (move_counts(parcel.changes)) {
     write_changes(connection_, region_, revision, parcel.changes);
   } else {  // No reason to give up the claim, which would pause campaigns.
     budget::Changes wins_alone = parcel.changes;
-    wins_alone.drop_pixels_and_clicks();
+    wins_alone.drop_counts();
     write_changes(connection_, region_, revision, wins_alone);
     receipt.stored_positions = read_positions(connection_);
   }
@@ -78,7 +80,7 @@ void Ledger::write(const Parcel& parcel, std::int64_t revision, WallTime now, Re
   connection_.execute(sql("set_revision"), Values{revision, region_});
 }
 
-bool Ledger::move_pixels_and_clicks(const budget::Changes& changes) {
+bool Ledger::move_counts(const budget::Changes& changes) {
   bool is_marked = false;
   for (const auto& [partition, move] : changes.moves) {
     if (partition.event == wins::Event::win) continue;

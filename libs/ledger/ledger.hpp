@@ -28,7 +28,8 @@ struct Parcel {
 
 struct Receipt {
   std::vector<entries::Outcome> outcomes;  // One for each entry.
-  // Set if the parcel's pixels and clicks were left out, because another region reads their topic.
+  // Set if the parcel's bids, pixels and clicks were left out, because another region reads their
+  // topic.
   std::optional<std::map<wins::Partition, wins::Position>> stored_positions;
 };
 
@@ -53,7 +54,7 @@ class Ledger {
  private:
   void write(const Parcel& parcel, std::int64_t revision, WallTime now, Receipt& receipt);
   // All of them, or none.
-  bool move_pixels_and_clicks(const budget::Changes& changes);
+  bool move_counts(const budget::Changes& changes);
   std::vector<budget::RegionSpend> read_elsewhere(WallTime now,
                                                   std::map<std::string, std::int64_t>& revisions);
   void check_claim(std::int64_t epoch, std::int64_t revision) const;

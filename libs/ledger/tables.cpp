@@ -48,8 +48,8 @@ WallTime month_of(WallTime time) {
 // Sums the lines that `coarsen` gives the same key. A row starts with that key's `columns`.
 template <typename Coarsen, typename Columns>
 void add_sums(mysql::Connection& connection, const std::string& statement,
-              const std::string& region, const budget::Lines& lines, Coarsen coarsen,
-              Columns columns) {
+              const std::string& region, const std::string& kind, const budget::Lines& lines,
+              Coarsen coarsen, Columns columns) {
   absl::flat_hash_map<LineKey, wins::Tally> sums;
   for (const auto& [key, tally] : lines) sums[coarsen(key)] += tally;
   Values cells;
@@ -57,7 +57,8 @@ void add_sums(mysql::Connection& connection, const std::string& statement,
     std::ranges::move(columns(key), std::back_inserter(cells));
     cells.insert(cells.end(),
                  {region, tally.spend.nanos(), tally.wins, tally.estimated_spend.nanos(),
-                  tally.estimated_wins, tally.adjusted_spend.nanos(), tally.pixels, tally.clicks});
+                  tally.estimated_wins, tally.adjusted_spend.nanos(), tally.pixels, tally.clicks,
+                  tally.bids, kind});
   }
   connection.execute_rows(statement, cells);
 }
@@ -151,6 +152,8 @@ std::vector<budget::Figure> read_figures(mysql::Connection& connection, const st
 bool move_position(mysql::Connection& connection, const std::string& region,
                    const wins::Partition& partition, const budget::Changes::Move& move) {
   const auto& [from, to] = move;
+  const std::string_view table =
+      partition.event == wins::Event::bid ? "crosstalk_bid_positions" : "crosstalk_positions";
   Values values{to.next_offset,
                 to.last_record,
                 epoch_ms(to.latest_time),
@@ -165,17 +168,17 @@ bool move_position(mysql::Connection& connection, const std::string& region,
                 text_of(partition.event)};
   if (from == wins::Position{}) {
     if (partition.event == wins::Event::win) warn_of_new_cluster(connection, region, partition);
-    return connection.execute(sql("first_position"), values) == 1;
+    return connection.execute(sql_for(table, "first_position"), values) == 1;
   }
   values.insert(values.end(), {from.next_offset, from.last_record});
-  return connection.execute(sql("move_position"), values) == 1;
+  return connection.execute(sql_for(table, "move_position"), values) == 1;
 }
 
 void add_spend(mysql::Connection& connection, const std::string& region, std::int64_t revision,
-               const budget::Lines& lines) {
+               const budget::Lines& lines, const std::string& kind) {
   const auto add_to_periods = [&](std::string_view table, WallTime (*start_of)(WallTime)) {
     add_sums(
-        connection, sql_for(table, "add_to_periods"), region, lines,
+        connection, sql_for(table, "add_to_periods"), region, kind, lines,
         [&](LineKey key) {
           key.hour = start_of(key.hour);
           return key;
@@ -189,11 +192,11 @@ void add_spend(mysql::Connection& connection, const std::string& region, std::in
   add_to_periods("crosstalk_spend_daily", utc_day_of);
   add_to_periods("crosstalk_spend_monthly", month_of);
   add_sums(
-      connection, sql_for("crosstalk_spend_by_exchange", "add_to_exchanges"), region, lines,
+      connection, sql_for("crosstalk_spend_by_exchange", "add_to_exchanges"), region, kind, lines,
       [](const LineKey& key) { return LineKey{.exchange = key.exchange, .hour = key.hour}; },
       [](const LineKey& key) { return Values{datetime_of(key.hour), key.exchange}; });
   add_sums(
-      connection, sql_for("crosstalk_spend_total", "add_to_totals"), region, lines,
+      connection, sql_for("crosstalk_spend_total", "add_to_totals"), region, kind, lines,
       [](const LineKey& key) { return LineKey{key.campaign, key.creative, key.type}; },
       [&](const LineKey& key) {
         return Values{key.campaign, key.creative, text_of(key.type), revision};

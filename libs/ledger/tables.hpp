@@ -21,8 +21,9 @@ std::vector<budget::Figure> read_figures(mysql::Connection& connection, const st
 // False if the stored position is not where the move starts.
 bool move_position(mysql::Connection& connection, const std::string& region,
                    const wins::Partition& partition, const budget::Changes::Move& move);
+// `kind` is that of the lines' accounts: campaign or ad_group.
 void add_spend(mysql::Connection& connection, const std::string& region, std::int64_t revision,
-               const budget::Lines& lines);
+               const budget::Lines& lines, const std::string& kind = "campaign");
 // All but the moves.
 void write_changes(mysql::Connection& connection, const std::string& region, std::int64_t revision,
                    const budget::Changes& changes);

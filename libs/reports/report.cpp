@@ -21,10 +21,10 @@ std::string json_string(const std::string& text) {
   return is_plain ? '"' + text + '"' : api::dump(text);
 }
 
-// To six decimals. Empty without wins.
-std::string per_win(const Figures& figures, std::int64_t millionths, std::int64_t scale = 1) {
-  if (figures.wins <= 0) return "";
-  const long double share = static_cast<long double>(millionths) * scale / figures.wins;
+// To six decimals. Empty if there are none to divide by.
+std::string per(std::int64_t count, std::int64_t millionths, std::int64_t scale = 1) {
+  if (count <= 0) return "";
+  const long double share = static_cast<long double>(millionths) * scale / count;
   return Money::from_nanos(std::llround(share)).cpm_text();
 }
 
@@ -50,7 +50,7 @@ std::strong_ordering compare_ids(std::string_view a, std::string_view b) {
 
 Figures& Figures::operator+=(const Figures& other) {
   return *this = {spend + other.spend, wins + other.wins, pixels + other.pixels,
-                  clicks + other.clicks};
+                  clicks + other.clicks, bids + other.bids};
 }
 
 Report::Report(Query query, Directory directory)
@@ -155,8 +155,10 @@ void Report::add_figures(const Figures& figures, std::vector<Cell>& cells) {
   cells.push_back({"pixels", Cell::number, std::to_string(figures.pixels)});
   cells.push_back({"clicks", Cell::number, std::to_string(figures.clicks)});
   // An impression's price in nanos is its CPM in millionths.
-  cells.push_back({"cpm", Cell::number, per_win(figures, figures.spend.nanos())});
-  cells.push_back({"click_rate", Cell::number, per_win(figures, figures.clicks, 1'000'000)});
+  cells.push_back({"cpm", Cell::number, per(figures.wins, figures.spend.nanos())});
+  cells.push_back({"click_rate", Cell::number, per(figures.wins, figures.clicks, 1'000'000)});
+  cells.push_back({"bids", Cell::number, std::to_string(figures.bids)});
+  cells.push_back({"win_rate", Cell::number, per(figures.bids, figures.wins, 1'000'000)});
 }
 
 // By hand, because a tree of JSON takes many times the time and the memory.

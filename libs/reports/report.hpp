@@ -17,6 +17,7 @@ struct Figures {
   std::int64_t wins = 0;
   std::int64_t pixels = 0;
   std::int64_t clicks = 0;
+  std::int64_t bids = 0;
 
   Figures& operator+=(const Figures& other);
   bool operator==(const Figures&) const = default;

@@ -7,13 +7,15 @@
 namespace crosstalk::wins {
 
 std::string_view name_of(Event event) {
-  constexpr std::array<std::string_view, 3> names{"win", "pixel", "click"};
+  constexpr std::array<std::string_view, 5> names{"win", "pixel", "click", "bid", "impression"};
   return names.at(static_cast<std::size_t>(event));
 }
 
 Event event_named(std::string_view name) {
-  if (name == name_of(Event::pixel)) return Event::pixel;
-  return name == name_of(Event::click) ? Event::click : Event::win;
+  for (const Event event : {Event::pixel, Event::click, Event::bid, Event::impression}) {
+    if (name == name_of(event)) return event;
+  }
+  return Event::win;
 }
 
 std::string_view name_of(AdType type) {

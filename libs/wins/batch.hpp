@@ -15,8 +15,8 @@ namespace crosstalk::wins {
 constexpr std::size_t id_size_max = 64;
 constexpr std::string_view other_id = "(other)";
 
-// What a topic's records are. Only wins are spend, and only they decide anything.
-enum class Event { win, pixel, click };
+// What a topic's records are. Wins are campaigns' spend, and impressions are ad groups'.
+enum class Event { win, pixel, click, bid, impression };
 
 std::string_view name_of(Event event);
 Event event_named(std::string_view name);
@@ -50,6 +50,7 @@ struct Tally {
   Money adjusted_spend;  // The part that entries booked.
   std::int64_t pixels = 0;
   std::int64_t clicks = 0;
+  std::int64_t bids = 0;
 
   Tally& operator+=(const Tally& other) {
     spend += other.spend;
@@ -59,6 +60,7 @@ struct Tally {
     adjusted_spend += other.adjusted_spend;
     pixels += other.pixels;
     clicks += other.clicks;
+    bids += other.bids;
     return *this;
   }
   bool operator==(const Tally&) const = default;

@@ -154,6 +154,7 @@ std::optional<Money> Folder::estimate(const Win& win) const {
 Tally Folder::tally_of(const Sum& sum) const {
   if (event_ == Event::pixel) return {.pixels = sum.count};
   if (event_ == Event::click) return {.clicks = sum.count};
+  if (event_ == Event::bid) return {.bids = sum.count};
   return {sum.spend, sum.count, sum.estimated_spend, sum.estimated_count};
 }
 

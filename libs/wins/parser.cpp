@@ -43,6 +43,18 @@ std::string_view* member_of_pixel_named(const char* key, Win& win) {
   return is(key, "timestamp") ? &win.timestamp : nullptr;
 }
 
+// Without the request id: a bidder writes each bid once, so none is remembered to find repeats.
+std::string_view* member_of_bid_named(const char* key, Win& win) {
+  if (is(key, "adid")) return &win.campaign;
+  if (is(key, "crid")) return &win.creative;
+  if (is(key, "exchange")) return &win.exchange;
+  return is(key, "timestamp") ? &win.timestamp : nullptr;
+}
+
+std::string_view* member_of_impression_named(const char* key, Win& win) {
+  return is(key, "adGroupId") ? &win.campaign : nullptr;
+}
+
 // A creative's URL can lack the id or leave its macro unfilled, and those are not all one request.
 bool is_placeholder(std::string_view id) {
   return id == "undefined" || id == "null" || id.ends_with('}') || id.ends_with("%7D");
@@ -98,6 +110,10 @@ Parser::~Parser() = default;
   win = {};
   if (event_ == Event::win) {
     if (!read_members<member_named>(object, win)) return nullptr;
+  } else if (event_ == Event::bid) {
+    if (!read_members<member_of_bid_named>(object, win)) return nullptr;
+  } else if (event_ == Event::impression) {
+    if (!read_members<member_of_impression_named>(object, win)) return nullptr;
   } else {
     if (!read_members<member_of_pixel_named>(object, win)) return nullptr;
     if (is_placeholder(win.request)) win.request = {};

@@ -7,8 +7,9 @@
 
 namespace crosstalk::wins {
 
-// The members of a win record that counting needs, as text. An absent one is empty. A pixel
-// or a click is read as a win without prices or an ad type.
+// The members of a win record that counting needs, as text. An absent one is empty. Any other
+// event is read as a win without prices or an ad type, and an impression's campaign is its ad
+// group.
 struct Win {
   std::string_view request;
   std::string_view campaign;

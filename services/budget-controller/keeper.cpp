@@ -177,7 +177,7 @@ void Keeper::note_stored(const ledger::Parcel& parcel, const ledger::Receipt& re
     if (receipt.outcomes.at(index) != entries::Outcome::booked) continue;
     book_->add_stored(parcel.entries[index].lines, now);
   }
-  if (receipt.stored_positions) book_->recount_pixels_and_clicks(*receipt.stored_positions);
+  if (receipt.stored_positions) book_->resume_counts(*receipt.stored_positions);
   if (!parcel.entries.empty()) listener_.on_news();
   std::exchange(storing_waiters_, {}).answer(&receipt);
 }

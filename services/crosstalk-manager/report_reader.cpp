@@ -171,7 +171,7 @@ class Reader {
           key.type = configured().type_of(key.campaign, key.creative);
       }
       if (query_.exchange.grouped) key.exchange = text();
-      report.add(std::move(key), {Money::from_nanos(sum()), sum(), sum(), sum()});
+      report.add(std::move(key), {Money::from_nanos(sum()), sum(), sum(), sum(), sum()});
     }
   }
 

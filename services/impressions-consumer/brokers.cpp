@@ -11,6 +11,8 @@ namespace {
 constexpr std::size_t text_size_max = 128 << 10;
 constexpr std::size_t bytes_size_max = 640 << 10;
 
+constexpr int impressions_partitions = 2;  // What its publishers expect.
+
 const kafka::Properties kept_for_ever{{"retention.ms", "-1"}};
 
 kafka::Letter letter_of(const wins::Partition& origin, const wins::DeadLetter& dead) {
@@ -44,7 +46,9 @@ void Brokers::survey(std::function<void(std::optional<kafka::Survey>)> done) {
     std::optional<kafka::Survey> survey;
     try {
       if (!topic_exists_) {
-        cluster_.create_topic(settings_.topic);
+        cluster_.create_topic(
+            settings_.topic, {},
+            settings_.event == wins::Event::impression ? impressions_partitions : -1);
         topic_exists_ = true;
         if (settings_.event == wins::Event::win) {
           cluster_.create_topic(settings_.dead_letter_topic, kept_for_ever);

@@ -17,9 +17,13 @@ constexpr int polls_per_turn = 16;  // Then the loop's other work gets a turn.
 constexpr std::int64_t unanswered_messages_max = 32;
 constexpr Duration answer_patience = 3s;
 
-// No permit depends on how fresh pixels and clicks are.
+// No campaign's permit depends on how fresh the other topics are.
 constexpr Duration leisurely_heartbeat_period = 1s;
-constexpr Duration leisurely_survey_period = 30s;
+
+Duration survey_period(wins::Event event) {
+  if (event == wins::Event::win) return 0s;
+  return event == wins::Event::impression ? 3s : 30s;
+}
 
 }  // namespace
 
@@ -54,8 +58,8 @@ void Consumer::beat() {
   }
   // Catching up fills the fetch queue, and the allocator would keep that memory for good.
   if (std::exchange(had_backlog_, has_backlog()) && !has_backlog()) malloc_trim(0);
-  const bool survey_is_due = settings_.event == wins::Event::win || !kafka_answers_ ||
-                             read_clocks().steady - surveyed_at_ >= leisurely_survey_period;
+  const bool survey_is_due =
+      !kafka_answers_ || read_clocks().steady - surveyed_at_ >= survey_period(settings_.event);
   // A survey ends in a report, but the controller must hear from us even if it hangs.
   surveying_ || !survey_is_due ? report() : survey();
   read();
@@ -133,7 +137,7 @@ void Consumer::read() {
   for (int turn = 0; turn < polls_per_turn; ++turn) {
     const std::span<const kafka::Event> events = reader_->poll();
     if (events.empty()) {
-      if (unreported_ > 0 && settings_.event == wins::Event::win && !has_backlog()) report();
+      if (unreported_ > 0 && settings_.is_spend() && !has_backlog()) report();
       return;
     }
     count(events);

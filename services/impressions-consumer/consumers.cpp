@@ -3,9 +3,9 @@
 namespace crosstalk::consumer {
 
 Consumers::Consumers(Host& host, const Settings& settings) : wins_{host, settings} {
-  if (settings.wins_only) return;
-  others_.emplace_back(host, settings.for_other(wins::Event::pixel));
-  others_.emplace_back(host, settings.for_other(wins::Event::click));
+  for (const auto& [event, topic] : settings.other_topics) {
+    others_.emplace_back(host, settings.for_other(event));
+  }
 }
 
 Consumers::OnOwnThread::OnOwnThread(Host& main, const Settings& settings)

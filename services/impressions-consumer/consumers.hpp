@@ -7,7 +7,7 @@
 
 namespace crosstalk::consumer {
 
-// A consumer for each topic. Pixels and clicks have threads, groups and connections of their own,
+// A consumer for each topic. The others have threads, groups and connections of their own,
 // so that wins never wait for them.
 class Consumers : public Service {
  public:

@@ -11,6 +11,8 @@
 namespace crosstalk::consumer {
 namespace {
 
+using wins::Event;
+
 Money read_price_max(Config& config, Money fallback) {
   constexpr std::string_view key = "consumer.price_max_cpm";
   constexpr Money most = Money::from_nanos(1'000'000'000'000);
@@ -32,6 +34,16 @@ wins::Rules read_rules(Config& config) {
           .price_max = read_price_max(config, defaults.price_max)};
 }
 
+std::map<Event, std::string> read_other_topics(Config& config) {
+  std::map<Event, std::string> topics{
+      {Event::pixel, kafka::read_topic(config, "consumer.pixels_topic", "pixels")},
+      {Event::click, kafka::read_topic(config, "consumer.clicks_topic", "clicks")},
+      {Event::bid, kafka::read_topic(config, "consumer.bids_topic", "bids")},
+      {Event::impression, kafka::read_topic(config, "consumer.impressions_topic", "impressions")}};
+  if (config.flag("consumer.wins_only", false)) topics.clear();
+  return topics;
+}
+
 }  // namespace
 
 Settings Settings::read(Config& config) {
@@ -42,29 +54,28 @@ Settings Settings::read(Config& config) {
                     .dead_letter_topic =
                         kafka::read_topic(config, "consumer.dead_letter_topic", "wins-dead-letter"),
                     .rules = read_rules(config),
-                    .pixels_topic = kafka::read_topic(config, "consumer.pixels_topic", "pixels"),
-                    .clicks_topic = kafka::read_topic(config, "consumer.clicks_topic", "clicks"),
-                    .wins_only = config.flag("consumer.wins_only", false)};
+                    .other_topics = read_other_topics(config)};
   if (settings.topic == settings.dead_letter_topic) {
     config.reject("consumer.dead_letter_topic",
                   "is the topic that wins are read from, so dead letters would circle for ever.");
   }
-  const std::set topics{settings.topic, settings.pixels_topic, settings.clicks_topic};
-  if (!settings.wins_only && topics.size() < 3) {
+  const auto& others = settings.other_topics;
+  if (others.contains(Event::pixel) &&
+      std::set{settings.topic, others.at(Event::pixel), others.at(Event::click)}.size() < 3) {
     config.reject("consumer.pixels_topic",
                   "must differ from consumer.clicks_topic, and both from consumer.wins_topic.");
   }
   return settings;
 }
 
-Settings Settings::for_other(wins::Event other) const {
+Settings Settings::for_other(Event other) const {
   Settings settings = *this;
   settings.event = other;
-  settings.topic = other == wins::Event::pixel ? pixels_topic : clicks_topic;
+  settings.topic = other_topics.at(other);
   kafka::Properties& properties = settings.kafka.properties;
   // A group of their own, whose rebalances do not interrupt wins.
   properties.try_emplace("group.id", group).first->second += fmt::format("-{}s", name_of(other));
-  // Nothing waits for these records, so they can do with less memory and fewer wake-ups.
+  // No campaign waits for these records, so they can do with less memory and fewer wake-ups.
   properties.insert({{"fetch.wait.max.ms", "2000"},
                      {"heartbeat.interval.ms", "2000"},
                      {"topic.metadata.refresh.interval.ms", "30000"},

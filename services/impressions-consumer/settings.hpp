@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 
 #include "kafka/settings.hpp"
@@ -14,13 +15,14 @@ struct Settings {
   std::string topic;
   std::string dead_letter_topic;
   wins::Rules rules;
-  std::string pixels_topic;
-  std::string clicks_topic;
-  bool wins_only = false;
+  std::map<wins::Event, std::string> other_topics;
   wins::Event event = wins::Event::win;  // What `topic` holds.
 
+  // Whether a budget waits for these records.
+  bool is_spend() const { return event == wins::Event::win || event == wins::Event::impression; }
+
   static Settings read(Config& config);
-  // The same, for the consumer of pixels or of clicks.
+  // The same, for the consumer of one of the other topics.
   Settings for_other(wins::Event other) const;
 };
 

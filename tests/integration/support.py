@@ -110,6 +110,7 @@ class World(Deployment):
         self.pixels_topic = f"{self._name}-pixels"
         self.clicks_topic = f"{self._name}-clicks"
         self.bids_topic = f"{self._name}-bids"
+        self.impressions_topic = f"{self._name}-impressions"
         self.dead_letter_topic = f"{self._name}-dead-letters"
         self.bidders = []
         self._exchanges = []
@@ -119,6 +120,8 @@ class World(Deployment):
             "consumer.wins_topic": self.wins_topic,
             "consumer.pixels_topic": self.pixels_topic,
             "consumer.clicks_topic": self.clicks_topic,
+            "consumer.bids_topic": self.bids_topic,
+            "consumer.impressions_topic": self.impressions_topic,
             "consumer.dead_letter_topic": self.dead_letter_topic,
             "consumer.group": self._name,
             "aggregator.group": f"{self._name}-aggregator",

@@ -1,8 +1,9 @@
-"""Pixels and clicks from Kafka to the ledger."""
+"""Bids, pixels and clicks from Kafka to the ledger."""
 
 import json
 import uuid
 
+from stack.base import ROOT
 from support import CONSUMER, CONTROLLER, cases, pixel, wait_until, win
 
 
@@ -41,6 +42,22 @@ def test_what_a_stock_bidder_wrote(world):
         world.kafka.produce(topic, records)
     requests = {json.loads(record)["bid_id"] for record in written[world.pixels_topic]}
     wait_until(lambda: counts(world) == (0, 0, len(requests), 1))
+
+
+def test_a_stock_bidders_bids_count_once_in_a_ledger_of_the_first_format(world):
+    schema = (ROOT / "queries/ledger-schema.sql").read_text()
+    world.database.execute(schema.partition("-- name: version_2")[0])
+    lines = cases("wire/kafka-bids.jsonl").read_text().splitlines()
+    bids = [json.loads(line)["value"] for line in lines]
+    world.settings["kafka.properties"] = {"group.instance.id": "only"}
+    total = "SELECT SUM(bids) AS bids, SUM(spend_nanos) AS spend FROM crosstalk_spend_total"
+    for rounds in (1, 2):
+        world.start(CONTROLLER, CONSUMER)
+        world.kafka.produce(world.bids_topic, bids)
+        expected = [{"bids": rounds * len(bids), "spend": 0}]
+        wait_until(lambda due=expected: list(world.database.execute(total)) == due)
+        world[CONSUMER].kill()
+        world[CONTROLLER].kill()
 
 
 def test_a_topic_that_is_not_read_pauses_nothing(world):

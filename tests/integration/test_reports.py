@@ -103,8 +103,9 @@ def test_totals_agree_with_get_values_straight_after_a_win(world):
 
     world.kafka.produce(world.pixels_topic, [pixel(campaign, banner) for _ in range(3)])
     world.kafka.produce(world.clicks_topic, [pixel(campaign, banner)])
-    figures = ["0.010000004", "4", "3", "1", "2.500001", "0.25"]
-    wait_until(lambda: world.ctl("report").split()[-6:] == figures)
+    world.kafka.produce(world.bids_topic, [f'{{"adid":"{campaign}","crid":"{banner}"}}'] * 5)
+    figures = ["0.010000004", "4", "3", "1", "2.500001", "0.25", "5", "0.8"]
+    wait_until(lambda: world.ctl("report").split()[-8:] == figures)
     _, row = csv.reader(io.StringIO(world.ctl("report", "--by", "creative", "--csv")))
     assert row == [str(campaign), '\'=HYPERLINK("x")', str(banner), "banner", *figures]
 
@@ -113,6 +114,7 @@ def test_totals_agree_with_get_values_straight_after_a_win(world):
             "day", "advertiser", first_day="yesterday", campaigns=[campaign]
         ).rows
         assert (type(row.day), row.advertiser, row.clicks) == (date, "shop.example", 1)
+        assert (row.bids, row.win_rate) == (5, Decimal("0.8"))
         with pytest.raises(CommandFailed, match="whole hours"):
             client.report(zone="Asia/Kolkata")
 

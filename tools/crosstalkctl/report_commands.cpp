@@ -18,8 +18,8 @@ namespace {
 
 const std::vector<std::string> label_columns{"day",  "hour",     "advertiser", "campaign",
                                              "name", "creative", "adtype",     "exchange"};
-const std::vector<std::string> figure_columns{"spend",  "wins", "pixels",
-                                              "clicks", "cpm",  "click_rate"};
+const std::vector<std::string> figure_columns{"spend", "wins",       "pixels", "clicks",
+                                              "cpm",   "click_rate", "bids",   "win_rate"};
 
 // "&name=value" for each of these options that was given.
 std::string parameters(const Context& context, std::initializer_list<std::string> names) {
@@ -184,7 +184,7 @@ Commands report_commands() {
   const Option zone{"--zone", "Where days begin, such as Europe/Berlin or -05:00. Default: UTC"};
   return {
       {"report",
-       "Show spend, wins, pixels and clicks",
+       "Show spend, bids, wins, pixels and clicks",
        {{"--by", "Any of advertiser, campaign, creative, exchange, and day or hour", Option::list},
         {"--from", "The first day: 2026-03-01, 2026-03, today or yesterday"},
         {"--to", "The last day, or the month that ends with it"},

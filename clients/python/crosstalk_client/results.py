@@ -153,7 +153,7 @@ class Bidder:
 
 
 class ReportRow(NamedTuple):
-    """What the report is not grouped by is None, as are the two ratios where there is no win."""
+    """What the report is not grouped by is None, as are ratios with nothing to divide by."""
 
     spend: Decimal
     wins: int
@@ -169,6 +169,8 @@ class ReportRow(NamedTuple):
     creative: str | None = None
     adtype: str | None = None
     exchange: str | None = None
+    bids: int = 0
+    win_rate: Decimal | None = None
 
     @classmethod
     def of(cls, row: Reply) -> "ReportRow":

@@ -101,13 +101,13 @@ TEST(Plans, TakeAMonthElsewhereFromTheMonthlyRowAndAFewHours) {
 TEST(Reports, SortIdsAsNumbersAndLeaveOutWhatCancels) {
   Report report{query("by=campaign"), {{"9", {"shop.example", "=1+1"}}}};
   report.add({"10"}, {Money::from_nanos(5), 0, 1});
-  report.add({"9"}, {Money::from_nanos(5'000'000), 3, 2, 2});
+  report.add({"9"}, {Money::from_nanos(5'000'000), 3, 2, 2, 12});
   report.add({"8"}, {Money::from_nanos(7), 1});
   report.add({"8"}, {Money::from_nanos(-7), -1});
   EXPECT_EQ(report.csv(),
-            "campaign,name,spend,wins,pixels,clicks,cpm,click_rate\r\n"
-            "\"9\",\"'=1+1\",0.005,3,2,2,1.666667,0.666667\r\n"
-            "\"10\",\"\",0.000000005,0,1,0,,\r\n");
+            "campaign,name,spend,wins,pixels,clicks,cpm,click_rate,bids,win_rate\r\n"
+            "\"9\",\"'=1+1\",0.005,3,2,2,1.666667,0.666667,12,0.25\r\n"
+            "\"10\",\"\",0.000000005,0,1,0,,,0,\r\n");
 }
 
 TEST(Reports, StopAtTheirLimit) {
