@@ -47,6 +47,10 @@ struct Report {
   std::int64_t end_offset = 0;
   // With this batch, every win that Kafka had so long ago is counted.
   std::optional<Duration> complete_age;
+
+  std::optional<SteadyTime> complete_at(std::optional<SteadyTime> sent_at) const {
+    return sent_at && complete_age ? std::optional{*sent_at - *complete_age} : std::nullopt;
+  }
 };
 
 struct FromConsumer {

@@ -1,12 +1,11 @@
 #include "http/message.hpp"
 
-#include <fmt/core.h>
+#include "api/json.hpp"
 
 namespace crosstalk::http {
 
 Response refusal(int status, std::string_view message) {
-  return {.status = status,
-          .body = fmt::format("{{\"error\":true,\"message\":\"{}\"}}\n", message)};
+  return {.status = status, .body = api::dump({{"error", true}, {"message", message}}) + '\n'};
 }
 
 }  // namespace crosstalk::http

@@ -42,7 +42,7 @@ using Respond = std::function<void(Response)>;
 // Runs on the server's loop, so it must not block.
 using Handler = std::function<void(const Request&, Respond)>;
 
-// {"error":true,"message":...} for a message of ours, which must need no JSON escapes.
+// {"error":true,"message":...}
 Response refusal(int status, std::string_view message);
 
 }  // namespace crosstalk::http

@@ -36,6 +36,14 @@ bool from_a_page_under_any_name(const Request& request) {
 
 }  // namespace
 
+const Route* Router::find(std::string_view path) const {
+  if (const auto found = routes_.find(path); found != routes_.end()) return &found->second;
+  for (const auto& [root, route] : trees_) {
+    if (path == root || (path.starts_with(root) && path[root.size()] == '/')) return &route;
+  }
+  return nullptr;
+}
+
 Clearance Router::clearance_of_secret(const Request& request, const Route& route) const {
   const Clearance by_header = access_.of_secret(secret_in(request.authorization));
   if (by_header >= route.needs || !route.password_in) return by_header;
@@ -43,19 +51,21 @@ Clearance Router::clearance_of_secret(const Request& request, const Route& route
 }
 
 void Router::handle(const Request& request, const Respond& respond) const {
-  const auto found = routes_.find(request.path);
-  if (found == routes_.end()) return respond(refusal(404, "No such path"));
-  const Route& route = found->second;
+  const Route* found = find(request.path);
+  if (found == nullptr) return respond(refusal(404, "No such path"));
+  const Route& route = *found;
   if (route.needs == Clearance::none) return route.handler(request, respond);
 
-  const Response foreign = refusal(403, "Requests from other sites' web pages are refused");
-  if (from_another_site(request)) return respond(foreign);
+  const auto foreign = [] {
+    return refusal(403, "Requests from other sites' web pages are refused");
+  };
+  if (from_another_site(request)) return respond(foreign());
   const bool trusted = access_.of_address(request.peer) >= route.needs;
   if ((trusted && !from_a_page_under_any_name(request)) ||
       clearance_of_secret(request, route) >= route.needs) {
     return route.handler(request, respond);
   }
-  if (access_.password.empty()) return respond(foreign);
+  if (access_.password.empty()) return respond(foreign());
   Response challenge = refusal(401, "The password is missing or wrong");
   challenge.headers.emplace_back("WWW-Authenticate", R"(Basic realm="Crosstalk")");
   respond(std::move(challenge));

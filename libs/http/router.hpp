@@ -21,13 +21,17 @@ class Router {
   explicit Router(const Access& access) : access_{access} {}
 
   void add(std::string path, Route route) { routes_[std::move(path)] = std::move(route); }
+  // For the path, and all below it that have no route of their own. Trees must not nest.
+  void add_tree(std::string path, Route route) { trees_[std::move(path)] = std::move(route); }
   void handle(const Request& request, const Respond& respond) const;
 
  private:
+  const Route* find(std::string_view path) const;
   Clearance clearance_of_secret(const Request& request, const Route& route) const;
 
   const Access& access_;
-  std::map<std::string, Route> routes_;
+  std::map<std::string, Route, std::less<>> routes_;
+  std::map<std::string, Route, std::less<>> trees_;
 };
 
 }  // namespace crosstalk::http

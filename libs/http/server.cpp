@@ -2,16 +2,17 @@
 
 #include <utility>  // Boost 1.74 uses it without including it.
 
+#include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/write.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
-#include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/read.hpp>
-#include <boost/beast/http/string_body.hpp>
+#include <boost/beast/http/status.hpp>
 #include <optional>
 #include <tuple>
 
+#include "http/request_parser.hpp"
 #include "log/log.hpp"
 
 namespace crosstalk::http {
@@ -21,6 +22,10 @@ namespace asio = boost::asio;
 namespace beast = boost::beast;
 using asio::ip::tcp;
 using boost::system::error_code;
+using Clock = std::chrono::steady_clock;
+// The default executor is polymorphic, and is copied at each step of each operation.
+using Executor = asio::io_context::executor_type;
+using Socket = tcp::socket::rebind_executor<Executor>::other;
 
 constexpr std::size_t body_size_max = std::size_t{1} << 20;
 constexpr std::uint32_t header_size_max = 16 << 10;
@@ -29,19 +34,24 @@ constexpr long connections_max = 512;
 constexpr auto client_patience = 60s;
 constexpr auto closing_patience = 2s;
 
-std::string text_of(beast::string_view text) { return {text.data(), text.size()}; }
+// An idle connection keeps little.
+void release_if_large(std::string& text) {
+  if (text.capacity() > header_size_max) std::string{}.swap(text);
+}
 
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
-  Connection(tcp::socket socket, std::shared_ptr<const Handler> handler)
+  Connection(Socket socket, std::shared_ptr<const Handler> handler)
       : socket_{std::move(socket)}, handler_{std::move(handler)} {
     error_code gone;
     std::ignore = socket_.set_option(tcp::no_delay{true}, gone);
-    peer_ = socket_.remote_endpoint(gone).address().to_string();
+    request_.peer = socket_.remote_endpoint(gone).address().to_string();
   }
 
   void read_request() {
-    parser_.emplace();
+    release_if_large(request_.body);
+    parser_.emplace(request_);
+    parser_->eager(true);
     parser_->body_limit(body_size_max);
     parser_->header_limit(header_size_max);
     close_after(client_patience);
@@ -64,47 +74,38 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (error == beast::http::error::end_of_stream) return close();
     if (error) return refuse(400, "The request is not valid HTTP");
     if (parser_->is_done()) return dispatch();
-    if (was_in_header && beast::iequals(parser_->get()["Expect"], "100-continue")) {
+    if (was_in_header && parser_->expects_continue()) {
       return send("HTTP/1.1 100 Continue\r\n\r\n", &Connection::read_more);
     }
     read_more();
   }
 
   void dispatch() {
-    deadline_.cancel();
-    auto& message = parser_->get();
-    const std::string target = text_of(message.target());
-    const std::size_t mark = target.find('?');
-    const Request request{.method = text_of(message.method_string()),
-                          .path = target.substr(0, mark),
-                          .query = mark == std::string::npos ? "" : target.substr(mark + 1),
-                          .body = std::move(message.body()),
-                          .peer = peer_,
-                          .host = text_of(message["Host"]),
-                          .origin = text_of(message["Origin"]),
-                          .user_agent = text_of(message["User-Agent"]),
-                          .authorization = text_of(message["Authorization"])};
+    close_at_.reset();
     try {
-      (*handler_)(request, [self = shared_from_this(), keep = message.keep_alive()](
-                               const Response& response) { self->respond(response, keep); });
+      (*handler_)(request_, [self = shared_from_this(), keep = parser_->keep_alive()](
+                                const Response& response) { self->respond(response, keep); });
     } catch (const std::exception& failure) {
-      log::error("A request for {} failed: {}", request.path, failure.what());
+      log::error("A request for {} failed: {}", request_.path, failure.what());
       refuse(500, "The request failed; the log has the cause");
     }
   }
 
   void respond(const Response& response, bool keep_alive) {
-    const auto status = beast::http::int_to_status(response.status);
-    std::string text = fmt::format(
-        "HTTP/1.1 {} {}\r\nContent-Type: {}\r\nX-Content-Type-Options: nosniff\r\n"
-        "Connection: {}\r\n",
-        response.status, text_of(beast::http::obsolete_reason(status)), response.content_type,
-        keep_alive && !response.stream ? "keep-alive" : "close");
-    for (const auto& [name, value] : response.headers)
-      text += fmt::format("{}: {}\r\n", name, value);
-    if (!response.stream) text += fmt::format("Content-Length: {}\r\n", response.body.size());
-    text += "\r\n";
-    if (!parser_ || parser_->get().method() != beast::http::verb::head) text += response.body;
+    const auto reason = beast::http::obsolete_reason(beast::http::int_to_status(response.status));
+    std::string text = std::exchange(output_, {});  // For its memory.
+    text.append("HTTP/1.1 ").append(std::to_string(response.status)).append(" ");
+    text.append(reason.data(), reason.size());
+    const auto add = [&text](std::string_view name, std::string_view value) {
+      text.append("\r\n").append(name).append(": ").append(value);
+    };
+    add("Content-Type", response.content_type);
+    add("X-Content-Type-Options", "nosniff");
+    add("Connection", keep_alive && !response.stream ? "keep-alive" : "close");
+    for (const auto& [name, value] : response.headers) add(name, value);
+    if (!response.stream) add("Content-Length", std::to_string(response.body.size()));
+    text += "\r\n\r\n";
+    if (request_.method != "HEAD") text += response.body;
 
     if (response.stream) return start_stream(response, std::move(text));
     close_after(client_patience);
@@ -135,7 +136,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
     output_ = std::move(text);
     asio::async_write(socket_, asio::buffer(output_),
                       [self = shared_from_this(), then](error_code error, std::size_t) {
-                        self->output_ = {};
+                        self->output_.clear();
+                        release_if_large(self->output_);
                         error ? self->close() : (*self.*then)();
                       });
   }
@@ -155,10 +157,21 @@ class Connection : public std::enable_shared_from_this<Connection> {
                             });
   }
 
+  // Setting a timer for each request would cost a system call, so one that ends early is set again.
   void close_after(std::chrono::seconds patience) {
-    deadline_.expires_after(patience);
+    close_at_ = Clock::now() + patience;
+    if (!is_timed_ || close_at_ < deadline_.expiry()) watch_deadline();
+  }
+
+  void watch_deadline() {
+    is_timed_ = true;
+    deadline_.expires_at(*close_at_);
     deadline_.async_wait([weak = weak_from_this()](error_code cancelled) {
-      if (const auto self = weak.lock(); self && !cancelled) self->close();
+      const auto self = weak.lock();
+      if (!self || cancelled) return;
+      self->is_timed_ = false;
+      if (!self->close_at_) return;
+      Clock::now() < *self->close_at_ ? self->watch_deadline() : self->close();
     });
   }
 
@@ -167,12 +180,14 @@ class Connection : public std::enable_shared_from_this<Connection> {
     std::ignore = socket_.close(gone);
   }
 
-  tcp::socket socket_;
+  Socket socket_;
   asio::steady_timer deadline_{socket_.get_executor()};
+  std::optional<Clock::time_point> close_at_;  // None while a handler has the request.
+  bool is_timed_ = false;
   std::shared_ptr<const Handler> handler_;
-  std::string peer_;
+  Request request_;
   beast::flat_buffer input_;
-  std::optional<beast::http::request_parser<beast::http::string_body>> parser_;
+  std::optional<RequestParser> parser_;
   std::string output_;
   std::string backlog_;
 };
@@ -187,13 +202,13 @@ class Server::Listener : public std::enable_shared_from_this<Listener> {
         handler_{std::make_shared<const Handler>(std::move(handler))} {}
 
   void accept() {
-    acceptor_.async_accept([weak = weak_from_this()](error_code error, tcp::socket socket) {
+    acceptor_.async_accept([weak = weak_from_this()](error_code error, Socket socket) {
       if (const auto self = weak.lock()) self->on_accept(error, std::move(socket));
     });
   }
 
  private:
-  void on_accept(error_code error, tcp::socket socket) {
+  void on_accept(error_code error, Socket socket) {
     // Out of descriptors, most likely. Trying again at once would spin.
     if (error) return retry_.after(100ms, [this] { accept(); });
     const bool full = handler_.use_count() > connections_max;  // Each connection holds it.
@@ -202,7 +217,7 @@ class Server::Listener : public std::enable_shared_from_this<Listener> {
     accept();
   }
 
-  tcp::acceptor acceptor_;
+  tcp::acceptor::rebind_executor<Executor>::other acceptor_;
   Timer retry_;
   std::shared_ptr<const Handler> handler_;
 };

@@ -1,1 +1,1 @@
-crosstalk_library(ledger PUBLIC crosstalk::budget crosstalk::entries crosstalk::mysql PRIVATE crosstalk::audit)
+crosstalk_library(ledger PUBLIC crosstalk::ad_groups crosstalk::audit crosstalk::budget crosstalk::entries crosstalk::mysql)

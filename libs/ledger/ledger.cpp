@@ -2,11 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "audit/audit.hpp"
 #include "ledger/entries.hpp"
 #include "ledger/tables.hpp"
-#include "mysql/migrate.hpp"
-#include "queries/queries.hpp"
 
 namespace crosstalk::ledger {
 
@@ -16,12 +13,7 @@ using mysql::Values;
 Ledger::Ledger(const mysql::Login& login, std::string region, budget::Zone zone)
     : connection_{login}, region_{std::move(region)}, zone_{std::move(zone)} {}
 
-void Ledger::prepare() {
-  mysql::migrate(
-      connection_, "ledger",
-      {queries::sql("ledger-schema", "version_1"), queries::sql("ledger-schema", "version_2")});
-  audit::migrate(connection_);
-}
+void Ledger::prepare() { prepare_tables(connection_); }
 
 budget::Snapshot Ledger::claim(WallTime now) {
   budget::Snapshot snapshot;

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 
+#include "audit/audit.hpp"
 #include "core/text.hpp"
 #include "log/log.hpp"
+#include "mysql/migrate.hpp"
 #include "queries/queries.hpp"
 
 namespace crosstalk::ledger {
@@ -80,6 +82,13 @@ std::string_view sql(std::string_view name) { return queries::sql("ledger", name
 
 std::int64_t number_at(const Table& table, std::size_t row, std::size_t column) {
   return parse_number(table.at(row, column).value()).value();
+}
+
+void prepare_tables(mysql::Connection& connection) {
+  mysql::migrate(
+      connection, "ledger",
+      {queries::sql("ledger-schema", "version_1"), queries::sql("ledger-schema", "version_2")});
+  audit::migrate(connection);
 }
 
 std::map<wins::Partition, wins::Position> read_positions(mysql::Connection& connection) {

@@ -11,6 +11,9 @@ namespace crosstalk::ledger {
 std::string_view sql(std::string_view name);
 std::int64_t number_at(const Table& table, std::size_t row, std::size_t column);
 
+// Creates or upgrades them. Not within a transaction, which it would commit.
+void prepare_tables(mysql::Connection& connection);
+
 std::map<wins::Partition, wins::Position> read_positions(mysql::Connection& connection);
 std::vector<wins::CreativePrice> read_prices(mysql::Connection& connection,
                                              const std::string& region);

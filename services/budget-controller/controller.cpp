@@ -73,6 +73,7 @@ void Controller::drain(const Task& done) {
 
 void Controller::receive(const std::string& peer, std::string_view bytes) {
   if (draining_) return;
+  if (ad_groups::is_gate_message(bytes)) return ad_groups_.serve_gate(peer, bytes);
   std::optional<budget_link::Message> message = budget_link::decode(bytes);
   if (!message) return link_fault_.failed(budget_link::unreadable_message);
   const Now now = read_clocks();
@@ -86,6 +87,7 @@ void Controller::receive(const std::string& peer, std::string_view bytes) {
 
 void Controller::serve_consumer(const std::string& peer, const budget_link::Header& header,
                                 const budget_link::FromConsumer& body, Now now) {
+  if (body.event == wins::Event::impression) return ad_groups_.serve_consumer(peer, header, body);
   const bool counts_wins = body.event == wins::Event::win;
   if (counts_wins && (!body.unplaced.empty() || !body.reports.empty())) keeper_.want_book();
   const budget::Book* book = keeper_.book();
@@ -122,9 +124,7 @@ bool Controller::take(const budget_link::Report& report, std::optional<SteadyTim
     return true;
   }
 
-  const bool is_dated = sent_at && report.complete_age;
-  feed_.note(batch.partition, report.partition_count,
-             is_dated ? std::optional{*sent_at - *report.complete_age} : std::nullopt);
+  feed_.note(batch.partition, report.partition_count, report.complete_at(sent_at));
 
   std::int64_t wins = 0;
   for (const wins::Line& line : batch.lines) wins += line.tally.wins;

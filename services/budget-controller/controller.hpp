@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "ad_group_desk.hpp"
 #include "budget/feed.hpp"
 #include "budget_link/messages.hpp"
 #include "daemon/daemon.hpp"
@@ -60,6 +61,7 @@ class Controller : public Service {
   zeromq::LinkServer link_;
   Managers managers_{link_};
   Timer ticker_{host_.loop};
+  AdGroupDesk ad_groups_{host_, settings_, link_};
   Keeper keeper_;
   Opener opener_{host_, settings_, keeper_, [this] { return feed_.complete_at(); }};
 };

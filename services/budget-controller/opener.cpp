@@ -49,10 +49,6 @@ Json summary_of(const std::vector<wins::Line>& lines, const budget::Zone& zone) 
   return {{"error", false}, {"added", std::move(campaigns)}};
 }
 
-http::Response failure(int status, const std::string& message) {
-  return {.status = status, .body = api::dump({{"error", true}, {"message", message}})};
-}
-
 }  // namespace
 
 template <typename Result>
@@ -137,10 +133,10 @@ void Opener::serve(const http::Request& request, const http::Respond& respond) t
         [this, lines, respond](const std::string& fault) {
           respond(fault.empty()
                       ? http::Response{.body = api::dump(summary_of(*lines, settings_.zone))}
-                      : failure(503, "The import failed: " + fault));
+                      : http::refusal(503, "The import failed: " + fault));
         });
 } catch (const std::exception& mistake) {
-  respond(failure(400, mistake.what()));
+  respond(http::refusal(400, mistake.what()));
 }
 
 void Opener::start(Task work, std::function<void(const std::string&)> done) {

@@ -1,5 +1,6 @@
 #include "polling_controller.hpp"
 
+#include "ad_groups/messages.hpp"
 #include "daemon/file.hpp"
 #include "elastic/reply.hpp"
 
@@ -36,6 +37,7 @@ std::vector<std::string> PollingController::problems() const {
 }
 
 void PollingController::receive(const std::string& peer, std::string_view bytes) {
+  if (ad_groups::is_gate_message(bytes)) return;  // Without a ledger, there are no ad groups.
   std::optional<budget_link::Message> message = budget_link::decode(bytes);
   if (!message) return link_fault_.failed(budget_link::unreadable_message);
   auto* body = std::get_if<budget_link::FromManager>(&message->body);

@@ -1,7 +1,5 @@
 #include "routes.hpp"
 
-#include "api/json.hpp"
-
 namespace crosstalk::controller {
 namespace {
 
@@ -31,7 +29,7 @@ void book(Keeper& keeper, const http::Request& request, const http::Respond& res
   entry.caller += '@' + request.peer;
   keeper.enter(std::move(entry), [respond](Outcome outcome) { respond(response_to(outcome)); });
 } catch (const entries::Invalid& fault) {
-  respond({.status = 400, .body = api::dump({{"error", true}, {"message", fault.what()}})});
+  respond(http::refusal(400, fault.what()));
 }
 
 void flush(Keeper& keeper, const http::Respond& respond) {

@@ -1,6 +1,7 @@
 #include "settings.hpp"
 
 #include "budget_link/client.hpp"
+#include "core/text.hpp"
 #include "daemon/common_settings.hpp"
 
 namespace crosstalk::controller {
@@ -17,6 +18,22 @@ Polling read_polling(Config& config, const elastic::Settings& elk) {
           .period = period,
           .stale_after = config.milliseconds("elk.stale_after_ms", period + 40s, 2 * period, 1h),
           .lag_max = config.milliseconds("elk.lag_max_ms", 10min, 1ms, 24h)};
+}
+
+double read_rate(Config& config, std::string_view key, double fallback) try {
+  return ad_groups::rate_in(config.text(key, std::to_string(fallback)), "");
+} catch (const ad_groups::Invalid& mistake) {
+  config.reject(key, fmt::format("{}.", trim(mistake.what())));
+  return fallback;
+}
+
+AdGroupSettings read_ad_groups(Config& config, const budget::Zone& zone) {
+  const ad_groups::Rules defaults;
+  return {{config.milliseconds("ad_groups.in_flight_ms", defaults.expiry, 1s, 24h),
+           read_rate(config, "ad_groups.impression_rate", defaults.impression_rate),
+           read_rate(config, "ad_groups.action_rate", defaults.action_rate), zone},
+          kafka::Settings::read(config),
+          kafka::read_topic(config, "aggregator.predicted_topic", "predicted-spend-output")};
 }
 
 }  // namespace
@@ -38,7 +55,8 @@ Settings Settings::read(Config& config) {
       .unstored_rows_max = count("controller.unstored_rows_max", 200'000),
       .elk = elk,
       .history = static_cast<History>(config.choice("elk.history", {"import", "manual", "none"})),
-      .polling = read_polling(config, elk)};
+      .polling = read_polling(config, elk),
+      .ad_groups = read_ad_groups(config, elk.zone)};
 }
 
 }  // namespace crosstalk::controller

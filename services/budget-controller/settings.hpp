@@ -3,8 +3,10 @@
 #include <cstdint>
 #include <string>
 
+#include "ad_groups/group.hpp"
 #include "budget/book.hpp"
 #include "elastic/settings.hpp"
+#include "kafka/settings.hpp"
 #include "mysql/login.hpp"
 
 namespace crosstalk::controller {
@@ -20,6 +22,12 @@ struct Polling {
   Duration lag_max;
 };
 
+struct AdGroupSettings {
+  ad_groups::Rules rules;
+  kafka::Settings kafka;
+  std::string predicted_topic;
+};
+
 struct Settings {
   std::string region;
   mysql::Login login;
@@ -30,6 +38,7 @@ struct Settings {
   elastic::Settings elk;
   History history = History::import;
   Polling polling;
+  AdGroupSettings ad_groups;
 
   static Settings read(Config& config);
 };

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "api/json.hpp"
 #include "entries/entry.hpp"
 #include "report_reader.hpp"
 
@@ -16,10 +15,6 @@ constexpr Duration database_patience = 60s;
 constexpr Duration flush_patience = 2s;
 constexpr Duration tidying_delay = 2s;
 constexpr int returned_block_size_min = 1 << 20;
-
-http::Response failure(int status, const std::string& message) {
-  return {.status = status, .body = api::dump({{"error", true}, {"message", message}}) + '\n'};
-}
 
 }  // namespace
 
@@ -34,7 +29,7 @@ LedgerRoutes::LedgerRoutes(Host& host, const Settings& settings)
                   {.handler = std::bind_front(&LedgerRoutes::run, this, &LedgerRoutes::report)});
   if (settings.observe_only) {
     host.routes.add("/entries", {.handler = [](const auto& /*request*/, const auto& respond) {
-                      respond(failure(409, "This manager only observes, and books nothing"));
+                      respond(http::refusal(409, "This manager only observes, and books nothing"));
                     }});
     return;
   }
@@ -43,14 +38,15 @@ LedgerRoutes::LedgerRoutes(Host& host, const Settings& settings)
 }
 
 void LedgerRoutes::run(Work work, const http::Request& request, const http::Respond& respond) {
-  if (under_way_ >= under_way_max) return respond(failure(503, "Too many reports are under way"));
+  if (under_way_ >= under_way_max)
+    return respond(http::refusal(503, "Too many reports are under way"));
   ++under_way_;
   const auto response = std::make_shared<http::Response>();
   pool_.run([this, work, request, response](
                 mysql::Connection& connection) { *response = (this->*work)(request, connection); },
             [this, respond, response](const mysql::Background::Fault& fault) {
               --under_way_;
-              respond(fault ? failure(503, *fault) : std::move(*response));
+              respond(fault ? http::refusal(503, *fault) : std::move(*response));
               tidying_.after(tidying_delay, [this] {
                 pool_.run([](auto& /*unused*/) { malloc_trim(0); }, [](const auto& /*none*/) {});
               });
@@ -60,7 +56,7 @@ void LedgerRoutes::run(Work work, const http::Request& request, const http::Resp
 http::Response LedgerRoutes::report(const http::Request& request,
                                     mysql::Connection& connection) const try {
   // A filter in a body would otherwise be ignored, and everybody's figures given.
-  if (!request.body.empty()) return failure(400, "A report's parameters belong in the URL");
+  if (!request.body.empty()) return http::refusal(400, "A report's parameters belong in the URL");
   const auto query = reports::Query::parse(request.query, read_clocks().wall);
   const bool is_current = flush_controller();
   const reports::Report report = read_report(connection, query);
@@ -68,23 +64,23 @@ http::Response LedgerRoutes::report(const http::Request& request,
           .body = query.as_csv ? report.csv() : report.json(is_current),
           .headers = {{"Crosstalk-Current", is_current ? "true" : "false"}}};
 } catch (const reports::Refusal& refusal) {
-  return failure(400, refusal.what());
+  return http::refusal(400, refusal.what());
 }
 
 http::Response LedgerRoutes::enter(const http::Request& request,
                                    mysql::Connection& /*connection*/) const try {
-  if (request.method != "POST") return failure(405, "Use POST");
+  if (request.method != "POST") return http::refusal(405, "Use POST");
   entries::Entry entry = entries::parse(request.body, read_clocks().wall);
   for (const wins::Line& line : entry.lines) {
     if (std::ranges::count(protected_campaigns_, line.key.campaign) == 0) continue;
-    return failure(400, fmt::format("app.apiAcl protects campaign {}", line.key.campaign));
+    return http::refusal(400, fmt::format("app.apiAcl protects campaign {}", line.key.campaign));
   }
   entry.caller += '@' + request.peer;
   auto [status, body] = http_client::Client{controller_}.post("/entries", to_json(entry));
-  if (status == 401) return failure(503, "budget-controller refuses the manager's password");
+  if (status == 401) return http::refusal(503, "budget-controller refuses the manager's password");
   return {.status = status, .body = std::move(body)};
 } catch (const entries::Invalid& fault) {
-  return failure(400, fault.what());
+  return http::refusal(400, fault.what());
 }
 
 // GetValues# answers from the controller's memory, which is ahead of MySQL.

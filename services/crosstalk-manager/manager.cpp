@@ -34,6 +34,7 @@ Manager::Manager(Host& host, const Settings& settings)
       waits_{host.loop},
       log_stream_{host},
       ledger_routes_{host, settings},
+      forwarder_{host, settings},
       api_{host, settings.observe_only},
       observer_{host, settings},
       catalog_{host, settings, std::bind_front(&Manager::on_campaigns, this)} {

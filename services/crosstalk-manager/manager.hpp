@@ -4,6 +4,7 @@
 #include "budget_link/client.hpp"
 #include "catalog.hpp"
 #include "cost_columns.hpp"
+#include "forwarder.hpp"
 #include "ledger_routes.hpp"
 #include "log_stream.hpp"
 #include "no_bid_feed.hpp"
@@ -36,6 +37,7 @@ class Manager : public Service {
   Waits waits_;
   LogStream log_stream_;
   LedgerRoutes ledger_routes_;
+  Forwarder forwarder_;
   std::optional<CostColumns> cost_columns_;
   ApiRoute api_;
   Observer observer_;

@@ -6,6 +6,19 @@
 #include "protocol/context.hpp"
 
 namespace crosstalk::manager {
+namespace {
+
+std::string read_inventory_url(Config& config) {
+  const std::string host = config.text("inventory.host", "localhost");
+  const auto address = Address::parse(host, config.port("inventory.http_port", "10800"));
+  if (!address) {
+    config.reject("inventory.host",
+                  "is \"" + host + "\", but must be a host name or an IP address.");
+  }
+  return address.value_or(Address{}).text();
+}
+
+}  // namespace
 
 Settings Settings::read(Config& config) {
   const std::string name = config.text("rtbName", "crosstalk");
@@ -22,6 +35,7 @@ Settings Settings::read(Config& config) {
           .protected_campaigns = config.list("app.apiAcl"),
           .dump_file = config.text("app.dump_file", "crosstalk-dump.json"),
           .controller_url = budget_link::read_http_address(config),
+          .inventory_url = read_inventory_url(config),
           .writes_cost_columns = config.flag("app.write_cost_columns", false) && !observe_only,
           .observe_only = observe_only,
           .elk = elastic::Settings::read(config)};

@@ -23,6 +23,7 @@ struct Settings {
   std::vector<std::string> protected_campaigns;  // The API may not change their money.
   std::string dump_file;
   std::string controller_url;
+  std::string inventory_url;
   bool writes_cost_columns = false;
   bool observe_only = false;  // Beside another manager, without touching the store or a bidder.
   elastic::Settings elk;

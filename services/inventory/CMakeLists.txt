@@ -1,1 +1,2 @@
-crosstalk_program(inventory crosstalk::api crosstalk::crawler crosstalk::daemon crosstalk::directory)
+crosstalk_program(inventory crosstalk::ad_groups crosstalk::api crosstalk::budget_link
+  crosstalk::crawler crosstalk::daemon crosstalk::directory crosstalk::kafka)

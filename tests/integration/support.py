@@ -111,6 +111,8 @@ class World(Deployment):
         self.clicks_topic = f"{self._name}-clicks"
         self.bids_topic = f"{self._name}-bids"
         self.impressions_topic = f"{self._name}-impressions"
+        self.insertions_topic = f"{self._name}-insertions"
+        self.predicted_topic = f"{self._name}-predicted"
         self.dead_letter_topic = f"{self._name}-dead-letters"
         self.bidders = []
         self._exchanges = []
@@ -122,6 +124,8 @@ class World(Deployment):
             "consumer.clicks_topic": self.clicks_topic,
             "consumer.bids_topic": self.bids_topic,
             "consumer.impressions_topic": self.impressions_topic,
+            "aggregator.insertions_topic": self.insertions_topic,
+            "aggregator.predicted_topic": self.predicted_topic,
             "consumer.dead_letter_topic": self.dead_letter_topic,
             "consumer.group": self._name,
             "aggregator.group": f"{self._name}-aggregator",

@@ -103,7 +103,11 @@ class Daemon(Process):
         self.wait_for(self.is_ready)
 
     def request(
-        self, path: str, body: str | bytes | None = None, headers: Mapping[str, str] | None = None
+        self,
+        path: str,
+        body: str | bytes | None = None,
+        headers: Mapping[str, str] | None = None,
+        method: str | None = None,
     ) -> Reply:
         """GET, or POST if there is a body. Sends the password unless `headers` is given."""
         if headers is None:
@@ -111,7 +115,7 @@ class Daemon(Process):
             headers = {"Authorization": f"Bearer {password}"} if password else {}
         connection = http.client.HTTPConnection(HOST, self.port, timeout=30)
         try:
-            method = "GET" if body is None else "POST"
+            method = method or ("GET" if body is None else "POST")
             payload = body.encode() if isinstance(body, str) else body
             connection.request(method, path, payload, headers)
             response = connection.getresponse()

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "core/backoff.hpp"
+#include "daemon/daemon.hpp"
+#include "ledger/ad_groups.hpp"
+#include "mysql/background.hpp"
+#include "settings.hpp"
+
+namespace crosstalk::controller {
+
+// Keeps the ad groups' bank and MySQL in step, without ever making the loop wait.
+class AdGroupKeeper {
+ public:
+  using Done = std::function<void(bool succeeded)>;
+  struct Listener {
+    Task on_new_bank;  // Also when there is none any more.
+    Task on_change;
+  };
+
+  AdGroupKeeper(Host& host, const Settings& settings, Listener listener);
+
+  // Null until the region is claimed, and after another controller has taken it.
+  ad_groups::Bank* bank() const { return bank_.get(); }
+  // Only a controller that somebody talks to claims the region, so a stray one does no harm.
+  void want_bank(Done done = {});
+  // Whether flush() is likely to succeed.
+  bool can_store() const { return !outage_.ongoing(); }
+
+  // Call it after each change to the bank.
+  void note_change();
+  // Calls back when all that the bank holds now is stored, or may not be.
+  void flush(std::optional<audit::Entry> record, Done done);
+
+ private:
+  void step();
+  void claim();
+  void store();
+  // Says whether the work succeeded. If not, it turns away all who wait.
+  bool end(const mysql::Background::Fault& fault);
+
+  const ad_groups::Rules& rules_;
+  Listener listener_;
+  prometheus::Counter& failures_;
+
+  std::unique_ptr<ad_groups::Bank> bank_;
+  std::shared_ptr<ledger::AdGroupParcel> storing_;  // Kept as it is until it is known to be stored.
+  std::vector<audit::Entry> trail_;
+  std::vector<Done> waiting_;
+  bool claim_is_due_ = false;
+  SteadyTime not_before_;
+  Backoff backoff_{250ms, 2s};
+  log::Outage outage_{"Storing ad groups"};
+
+  Timer ticker_;
+  ledger::AdGroupClaim claim_;  // Only the database's thread uses it.
+  mysql::Background database_;
+};
+
+}  // namespace crosstalk::controller

@@ -1,0 +1,1 @@
+crosstalk_test(ad_groups crosstalk::ad_groups)
