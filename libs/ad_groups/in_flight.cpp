@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "ad_groups/terms.hpp"
 
@@ -38,11 +39,14 @@ void InFlight::charge(Money amount, std::int64_t count, double set_rate, WallTim
   }
   last_impression_at = now;
   const double insertions = expired_insertions + open_insertions();
-  impressions = std::min(impressions + static_cast<double>(count), insertions);
+  // Even those beyond the insertions count, since a gate may be late with its report.
+  impressions += static_cast<double>(count);
 
   // Too low a rate overspends, so once it is disproved, the highest that is possible replaces it.
   const double held = rate(set_rate);
-  if (impressions > held * insertions + chance(insertions, held)) learnt_rate = highest_rate();
+  if (std::min(impressions, insertions) > held * insertions + chance(insertions, held)) {
+    learnt_rate = highest_rate();
+  }
 }
 
 bool InFlight::expire(WallTime counted_until, double set_rate) {
@@ -63,9 +67,11 @@ bool InFlight::expire(WallTime counted_until, double set_rate) {
   }
   // Old insertions go with as many impressions as the rate gives them, so a drift still adds up.
   const double kept = std::max(remembered_insertions_min, 10 * open_insertions());
-  const double forgotten = std::max(0.0, expired_insertions - kept);
-  expired_insertions -= forgotten;
-  impressions = std::max(0.0, impressions - forgotten * rate(set_rate));
+  if (expired_insertions > kept) {
+    const double forgotten = std::exchange(expired_insertions, kept) - kept;
+    impressions =
+        std::clamp(impressions - forgotten * rate(set_rate), 0.0, kept + open_insertions());
+  }
   return true;
 }
 

@@ -11,7 +11,7 @@ int main(int argc, char** argv) {
   mallopt(M_TRIM_THRESHOLD, 8 << 20);
   const Program program{
       .name = "impressions-consumer",
-      .summary = "Counts each win, pixel and click in Kafka, and each uploaded Parquet file, once.",
+      .summary = "Counts each win, impression, bid, pixel, click and uploaded Parquet file once.",
       .http_port_key = "consumer.http_port",
       .http_port_fallback = "10700"};
   return run_daemon(argc, argv, program, [](Config& config) -> StartService {

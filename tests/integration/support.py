@@ -129,8 +129,6 @@ class World(Deployment):
             "consumer.dead_letter_topic": self.dead_letter_topic,
             "consumer.group": self._name,
             "aggregator.group": f"{self._name}-aggregator",
-            "aggregator.insertions_topic": f"{self._name}-insertions",
-            "aggregator.predicted_topic": f"{self._name}-predicted",
             "counts.input_topic": f"{self._name}-counts",
             "counts.output_topic": f"{self._name}-hourly",
             "counts.partitions": 1,
