@@ -45,6 +45,11 @@ def api(url, **members):
         return json.load(reply)
 
 
+def ad_group(url, group):
+    with urllib.request.urlopen(f"{url}/budget/{group}") as reply:
+        return json.load(reply)
+
+
 @pytest.fixture
 def folder(tmp_path):
     folder = tmp_path / "a stäck, with spaces"
@@ -97,6 +102,8 @@ def test_the_demo_spends_a_budget_and_ctrl_c_stops_it_all(folder):
             lambda: "total" in api(url, type="GetReason#", campaign="1")["reason"], timeout_s=120
         )
         assert api(url, type="GetValues#", campaign="1")["total_value"] >= 1.5
+        wait_until(lambda: ad_group(url, 104)["actualSpend"] > 0)
+        assert (ad_group(url, 104)["id"], ad_group(url, 104)["adGroupName"]) == (5, "Epsilon LTD")
         started = pids(folder)
     finally:
         demo.send_signal(signal.SIGINT)

@@ -75,6 +75,7 @@ def start(stack: LocalStack, options: argparse.Namespace) -> None:
     if not options.empty:
         say("Starting the simulated exchange and bidders")
         stack.start_market(options.notices)
+        stack.start_insertions()
     print(f"API: {stack.deployment[MANAGER].url}/api", flush=True)
     print(f"Logs, and the other addresses (env): {stack.folder}", flush=True)
 

@@ -28,6 +28,7 @@ from stack.process import Process
 
 DATABASE = "rtb4free"
 SAMPLE_CAMPAIGNS = ROOT / "config/sample-campaigns.sql"
+SAMPLE_AD_GROUPS = ROOT / "config/sample-ad-groups.json"
 STATE_FILE = "stack.json"
 STATE_VERSION = 1
 PORT_NAMES = [name for names in DAEMONS.values() for name in names]
@@ -74,6 +75,7 @@ class LocalStack:
             self.deployment.define(program)
         self.market = Process("market", folder, detached=detached)
         self.sites = Process("sites", folder, detached=detached)
+        self.insertions = Process("insertions", folder, detached=detached)
 
     def _recall(self, api_port: int | None) -> State:
         path = self.folder / STATE_FILE
@@ -150,10 +152,25 @@ class LocalStack:
                 env={"PYTHONPATH": str(ROOT / "tools")},
             )
 
+    def start_insertions(self) -> None:
+        """With the sample accounts, if there are no others."""
+        controller = self.deployment[CONTROLLER]
+        if controller.request("/budget").json() == []:
+            for account in json.loads(SAMPLE_AD_GROUPS.read_text()):
+                path = f"/budget/{account['adGroupId']}"
+                reply = controller.request(path, json.dumps(account), method="PUT")
+                if reply.status != 200:
+                    raise StackError(f"a sample ad group was refused: {reply.text}")
+        if not self.insertions.running:
+            self.insertions.spawn(
+                [sys.executable, "-P", "-m", "market.insertions", self.folder / "env"],
+                env={"PYTHONPATH": str(ROOT / "tools")},
+            )
+
     def processes(self) -> list[Process]:
         """In stopping order."""
         daemons = reversed(self.deployment.daemons.values())
-        return [self.market, *daemons, self.sites, self.kafka, self.mariadb]
+        return [self.market, self.insertions, *daemons, self.sites, self.kafka, self.mariadb]
 
     def exited(self) -> list[Process]:
         return [process for process in self.processes() if process.exit_code is not None]

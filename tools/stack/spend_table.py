@@ -1,5 +1,6 @@
 """The table that tools/run shows: spend against each budget, and why a campaign is not bidding."""
 
+import json
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from rich import box
 from rich.table import Column, Table
 from rich.text import Text
 
+from stack.daemon import CONTROLLER
 from stack.deployment import Deployment
 from stack.mariadb import Database
 
@@ -62,6 +64,13 @@ def read_lines(database: Database, deployment: Deployment) -> Iterator[Line]:
                 line = nearest(name, creative, **ids, creative=str(creative["id"]), adtype=adtype)
                 if line:
                     yield line._replace(state="Limit reached" if line.used >= 1 else "")
+
+    reply = deployment[CONTROLLER].request("/budget")
+    accounts = json.loads(reply.text, parse_float=Decimal) if reply.status == 200 else []
+    for account in accounts[:MAX_CAMPAIGNS]:
+        name = f"Ad group {account['adGroupId']} {account['adGroupName']}"
+        state = f"{account['inFlightSpend']:.2f} in flight"
+        yield Line(name, "daily", account["actualSpend"], account["dailyBudget"], state)
 
 
 def draw(lines: list[Line]) -> Table:

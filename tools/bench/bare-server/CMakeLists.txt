@@ -1,0 +1,1 @@
+crosstalk_program(bare-server Boost::headers Threads::Threads)

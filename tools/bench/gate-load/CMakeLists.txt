@@ -1,0 +1,1 @@
+crosstalk_program(gate-load fmt::fmt)
