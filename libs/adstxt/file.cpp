@@ -2,13 +2,10 @@
 
 #include <array>
 
+#include "adstxt/wording.hpp"
+
 namespace crosstalk::adstxt {
 namespace {
-
-struct Wording {
-  std::string_view name;
-  std::string_view sentence;
-};
 
 // In the order of Fault.
 constexpr auto wordings = std::to_array<Wording>({

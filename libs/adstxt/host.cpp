@@ -117,16 +117,17 @@ std::string listing_name_of(std::string_view store_url) {
   if (host.empty()) return {};
   const std::string_view rest = split_url(store_url).rest;
   const std::string_view path = rest.substr(0, rest.find('?'));
-  if (host == "play.google.com") {
+  if (host == "play.google.com" && path == "/store/apps/details") {
     std::string query = '&' + std::string{after(rest, "?", "")};
     // With two ids, nothing here can tell which one the store would show.
     const std::string_view id = after(query, "&id=", "&");
     if (!id.empty() && query.find("&id=") == query.rfind("&id=")) {
-      return host + '/' + std::string{id};
+      return host + std::string{path} + "?id=" + std::string{id};
     }
   } else if (host == "apps.apple.com" || host == "itunes.apple.com") {
     const std::string_view id = after(path, "/id", "/");
-    if (is_number(id)) return "apps.apple.com/" + std::string{id};
+    if (is_number(id) && path.find("/app/") != npos)
+      return "apps.apple.com/app/id" + std::string{id};
   }
   return host + (rest.starts_with('/') ? "" : "/") + std::string{rest};
 }

@@ -23,8 +23,8 @@ bool is_within(std::string_view host, std::string_view domain);
 // a leading "www." or "m.". Empty if the URL has no root.
 std::string developer_host_of(std::string_view developer_url);
 
-// What the many URLs of one app's listing have in common: "play.google.com/com.example.game".
-// For a store whose URLs are not known here, the host, path and query. Empty without a host.
+// What the many URLs of one app's listing have in common: "apps.apple.com/app/id123". For a store
+// whose URLs are not known here, the host, path and query. Empty without a host.
 std::string listing_name_of(std::string_view store_url);
 
 }  // namespace crosstalk::adstxt

@@ -156,7 +156,10 @@ const HeldApp* Judge::listing_of(const Question& question, Answer& answer) const
   }
   answer.source = {Kind::app_listing, listing_name_of(question.store_url)};
   const HeldApp* listing = reader_.app(answer.source.name);
-  if (listing == nullptr) listing = reader_.app_by_id(root_of(store), bundle);
+  if (listing == nullptr || !listing->has_copy) {
+    if (const HeldApp* under_other_url = reader_.app_by_id(root_of(store), bundle))
+      listing = under_other_url;
+  }
   if (listing == nullptr) {
     if (want_) want_(answer.source, trim(question.store_url));
     return none(answer, Reason::not_fetched);

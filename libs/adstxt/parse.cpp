@@ -51,9 +51,9 @@ class Parser {
       TidyLine scan{text};
       Record record{.line = line_};
       const bool is_tidy = scan.read(record);
-      const bool has_comment = text.substr(scan.position() - text.data()).starts_with('#');
+      const bool has_comment = text.substr(scan.size_read()).starts_with('#');
       if (!is_tidy || has_comment) scan.skip_to_line_end();
-      std::string_view line{text.data(), scan.position()};
+      std::string_view line = text.substr(0, scan.size_read());
       text.remove_prefix(line.size());
       text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(text.size(), 1));
       if (is_tidy) {

@@ -83,11 +83,11 @@ struct SellerIndex::State {
 SellerIndex::SellerIndex(SellerList list)
     : state_{std::make_unique<State>(State{std::move(list)})} {
   for (std::string_view rest = state_->list.bytes(); !rest.empty();) {
-    const std::size_t size = rest.size() < header_size
-                                 ? header_size
-                                 : header_size + byte_at(rest.data(), 1) + byte_at(rest.data(), 2);
-    if (size > rest.size()) throw std::runtime_error{"A stored sellers.json is damaged."};
-    state_->add(rest.data());
+    const char* entry = &rest.front();
+    const bool has_header = rest.size() >= header_size;
+    const std::size_t size = header_size + (has_header ? byte_at(entry, 1) + byte_at(entry, 2) : 0);
+    if (size > rest.size()) throw std::out_of_range{"A stored sellers.json is cut off."};
+    state_->add(entry);
     rest.remove_prefix(size);
   }
 }

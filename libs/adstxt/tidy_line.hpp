@@ -17,9 +17,9 @@ namespace crosstalk::adstxt {
 // on which the general rules would remark nothing, and leaves all others to them.
 class TidyLine {
  public:
-  explicit TidyLine(std::string_view text) : at_{text.data()}, end_{text.data() + text.size()} {}
+  explicit TidyLine(std::string_view text) : start_{text.data()}, end_{start_ + text.size()} {}
 
-  // After true, position() is at the line's end or at its comment.
+  // After true, it has read up to the line's end or its comment.
   [[gnu::always_inline, gnu::flatten]] bool read(Record& record) {
     if (!read_system(record.system) || !read_comma()) return false;
     record.account = read_while(
@@ -39,7 +39,7 @@ class TidyLine {
     read_while([](Bytes bytes) { return (bytes != '\n') & (bytes != '\r'); });
   }
 
-  const char* position() const { return at_; }
+  std::size_t size_read() const { return at_ - start_; }
 
  private:
   using Bytes = signed char __attribute__((vector_size(16)));
@@ -112,7 +112,7 @@ class TidyLine {
       return bytes;
     };
     const std::uint64_t lowered = load<std::uint64_t>() | word("        ");
-    const bool direct = lowered << 16 == word("\0\0direct");
+    const bool direct = lowered << 16 == word("direct  ") << 16;
     const bool reseller = lowered == word("reseller");
     // By arithmetic, since no branch on the word could be predicted.
     relationship = static_cast<Relationship>(reseller);
@@ -132,8 +132,9 @@ class TidyLine {
     while (at_ != end_ && *at_ == ' ') ++at_;
   }
 
-  const char* at_;
+  const char* start_;
   const char* end_;
+  const char* at_ = start_;
 };
 
 }  // namespace crosstalk::adstxt

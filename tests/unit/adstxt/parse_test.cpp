@@ -224,9 +224,11 @@ TEST(Hosts, OfDevelopersKeepOneLabelBelowTheRoot) {
 
 TEST(Listings, HaveOneNameForManyUrls) {
   EXPECT_EQ(listing_name_of("https://play.google.com/store/apps/details?hl=de&id=com.a.B&gl=x"),
-            "play.google.com/com.a.B");
+            "play.google.com/store/apps/details?id=com.a.B");
   EXPECT_EQ(listing_name_of("https://itunes.apple.com/us/app/idle-game/id123?mt=8"),
-            "apps.apple.com/123");
+            "apps.apple.com/app/id123");
+  EXPECT_EQ(listing_name_of("https://apps.apple.com/us/developer/id123"),
+            "apps.apple.com/us/developer/id123");
   EXPECT_EQ(listing_name_of("http://Store.example/app?x=1#top"), "store.example/app?x=1");
 }
 

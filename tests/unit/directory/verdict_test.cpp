@@ -125,7 +125,7 @@ TEST_F(Apps, LeadFromTheListingToTheDevelopersSubdomainThenRoot) {
   lose("games.dev.com", Kind::app_ads_txt);
   publish("dev.com", ours);  // Its ads.txt does not count.
   EXPECT_EQ(ask(game), unknown);
-  EXPECT_EQ(wanted, (std::vector<Source>{{Kind::app_listing, "play.google.com/com.game"},
+  EXPECT_EQ(wanted, (std::vector<Source>{{Kind::app_listing, listing_name_of(url)},
                                          {Kind::app_ads_txt, "games.dev.com"},
                                          {Kind::app_ads_txt, "dev.com"}}));
   publish("dev.com", ours, Kind::app_ads_txt);
