@@ -127,6 +127,7 @@ struct GroupReader::State {
   bool rebalanced = false;
   std::optional<std::vector<Partition>> assignment;
   bool paused = false;
+  bool brokers_down = false;
   Burst burst;
   Handle handle;
   PartitionList reading = empty_list();
@@ -150,6 +151,10 @@ GroupReader::GroupReader(Loop& loop, const Settings& settings, const std::string
   state.burst = Burst{*conf};
   rd_kafka_conf_set_opaque(conf.get(), &state);
   rd_kafka_conf_set_rebalance_cb(conf.get(), State::on_rebalance);
+  rd_kafka_conf_set_error_cb(conf.get(), [](rd_kafka_t*, int error, const char*, void* opaque) {
+    if (error == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN)
+      static_cast<State*>(opaque)->brokers_down = true;
+  });
   state.handle = make_handle(RD_KAFKA_CONSUMER, std::move(conf));
   check(rd_kafka_poll_set_consumer(state_->handle.get()), "join Kafka's queues");
   state.doorbell.emplace(loop, Queue{rd_kafka_queue_get_consumer(state_->handle.get())},
@@ -205,6 +210,17 @@ std::span<const Event> GroupReader::poll() {
 
 void GroupReader::set_paused(bool paused) {
   if (std::exchange(state_->paused, paused) != paused && state_->reading->cnt > 0) state_->assign();
+}
+
+bool GroupReader::reaches_brokers() const {
+  constexpr int patience_ms = 500;
+  const rd_kafka_metadata_t* answer = nullptr;
+  if (state_->brokers_down &&
+      !rd_kafka_metadata(state_->handle.get(), 0, nullptr, &answer, patience_ms)) {
+    rd_kafka_metadata_destroy(answer);
+    state_->brokers_down = false;
+  }
+  return !state_->brokers_down;
 }
 
 Extent GroupReader::extent(const std::string& topic, std::int32_t index) const {

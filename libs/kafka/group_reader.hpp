@@ -71,6 +71,9 @@ class GroupReader {
   // resumes after the last record given. A pause outlasts rebalances and read_from().
   void set_paused(bool paused);
 
+  // False from when poll() learns that no broker can be reached, until one answers. Only then does
+  // it block, for a moment.
+  bool reaches_brokers() const;
   Extent extent(const std::string& topic, std::int32_t index) const;
   Membership membership() const;
 
