@@ -51,7 +51,8 @@ struct Client::Transfer {
   std::size_t body_size_max = 0;
   Duration timeout{};
   std::vector<std::pair<std::string, std::string>> usual_headers;
-  const Upload* upload = nullptr;
+  std::function<bool()> goes_on;
+  int upload = -1;
   off_t uploaded = 0;
 
   template <typename Value>
@@ -70,9 +71,7 @@ struct Client::Transfer {
 
   // Undoes what the last request set.
   void begin(const std::string& content_type) {
-    upload = nullptr;
     set(CURLOPT_HTTPGET, 1L);
-    set(CURLOPT_NOPROGRESS, 1L);
     set(CURLOPT_TIMEOUT_MS, static_cast<long>(timeout.count()));
     set(CURLOPT_LOW_SPEED_TIME, 0L);
     headers.reset();
@@ -82,14 +81,14 @@ struct Client::Transfer {
 
   static std::size_t supply(char* bytes, std::size_t /*one*/, std::size_t size, void* self) {
     auto& transfer = *static_cast<Transfer*>(self);
-    const ssize_t count = pread(transfer.upload->descriptor, bytes, size, transfer.uploaded);
+    const ssize_t count = pread(transfer.upload, bytes, size, transfer.uploaded);
     if (count < 0) return CURL_READFUNC_ABORT;
     transfer.uploaded += count;
     return count;
   }
 
   static int on_progress(void* self, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
-    return static_cast<Transfer*>(self)->upload->goes_on() ? 0 : 1;
+    return static_cast<Transfer*>(self)->goes_on() ? 0 : 1;
   }
 
   static std::size_t receive(char* bytes, std::size_t /*one*/, std::size_t size, void* self) {
@@ -128,6 +127,12 @@ Client::Client(const Settings& settings) : transfer_{std::make_unique<Transfer>(
     transfer.set(CURLOPT_USERNAME, location.user.c_str());
     transfer.set(CURLOPT_PASSWORD, location.password.c_str());
   }
+  if (settings.goes_on) {
+    transfer.goes_on = settings.goes_on;
+    transfer.set(CURLOPT_NOPROGRESS, 0L);
+    transfer.set(CURLOPT_XFERINFOFUNCTION, &Transfer::on_progress);
+    transfer.set(CURLOPT_XFERINFODATA, &transfer);
+  }
   transfer.usual_headers = settings.headers;
   if (!settings.bearer_token.empty()) {
     transfer.usual_headers.emplace_back("Authorization", "Bearer " + settings.bearer_token);
@@ -157,15 +162,12 @@ Response Client::put(std::string_view target, const Upload& upload) {
   Transfer& transfer = *transfer_;
   transfer.begin("application/octet-stream");
   for (const auto& [name, value] : upload.headers) transfer.add_header(name, value);
-  transfer.upload = &upload;
+  transfer.upload = upload.descriptor;
   transfer.uploaded = 0;
   transfer.set(CURLOPT_UPLOAD, 1L);
   transfer.set(CURLOPT_INFILESIZE_LARGE, static_cast<curl_off_t>(upload.size));
   transfer.set(CURLOPT_READFUNCTION, &Transfer::supply);
   transfer.set(CURLOPT_READDATA, &transfer);
-  transfer.set(CURLOPT_NOPROGRESS, 0L);
-  transfer.set(CURLOPT_XFERINFOFUNCTION, &Transfer::on_progress);
-  transfer.set(CURLOPT_XFERINFODATA, &transfer);
   transfer.set(CURLOPT_TIMEOUT_MS, 0L);
   transfer.set(CURLOPT_LOW_SPEED_LIMIT, 1L);
   transfer.set(CURLOPT_LOW_SPEED_TIME, 60L);

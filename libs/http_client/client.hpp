@@ -27,6 +27,13 @@ struct Settings {
   std::vector<std::pair<std::string, std::string>> headers;
   // As in "aws:amz:us-east-1:s3". The user and password then sign each request, and are not sent.
   std::string aws_sigv4;
+  std::function<bool()> goes_on;  // If set, it is asked each second, and false ends the request.
+
+  Settings while_true(std::function<bool()> condition) const {
+    Settings copy = *this;
+    copy.goes_on = std::move(condition);
+    return copy;
+  }
 };
 
 // A file as a request's body.
@@ -34,7 +41,6 @@ struct Upload {
   int descriptor = -1;
   std::int64_t size = 0;
   std::vector<std::pair<std::string, std::string>> headers;
-  std::function<bool()> goes_on;  // Asked at least once a second.
 };
 
 struct Response {

@@ -5,8 +5,8 @@
 namespace crosstalk::log_files {
 namespace {
 
-// Larger members gain under 2%, since gzip looks back only 32 kB.
-constexpr std::size_t member_size_default = 512 << 10;
+// Larger members gain about 2%, since gzip looks back only 32 kB.
+constexpr std::size_t member_size_default = 256 << 10;
 constexpr std::size_t batch_size_max = 64 << 20;
 constexpr std::size_t files_max = 2048;  // Keeps a turn short.
 

@@ -100,13 +100,18 @@ std::size_t room_for_values(const std::vector<Piece>& pieces) {
 
 void append_encoded(std::string& out, std::string_view value, std::size_t size_max) {
   const std::size_t start = out.size();
-  for (const char c : value.substr(0, size_max + 1)) {
-    const bool inside = out.size() > start;
-    if (absl::ascii_isalnum(c) || c == '_' || c == ':' || (inside && (c == '.' || c == '-'))) {
-      out += c;
-    } else {
-      fmt::format_to(std::back_inserter(out), "%{:02X}", static_cast<unsigned char>(c));
-    }
+  const auto is_plain = [](char c) {
+    return absl::ascii_isalnum(c) || c == '_' || c == ':' || c == '.' || c == '-';
+  };
+  std::string_view rest = value.substr(0, size_max + 1);
+  // First in a name, these two would make a parent folder, a hidden file or a command's option.
+  for (bool barred = rest.starts_with('.') || rest.starts_with('-'); !rest.empty();
+       barred = false) {
+    const std::size_t plain = barred ? 0 : std::ranges::find_if_not(rest, is_plain) - rest.begin();
+    out += rest.substr(0, plain);
+    if (plain == rest.size()) break;
+    fmt::format_to(std::back_inserter(out), "%{:02X}", static_cast<unsigned char>(rest[plain]));
+    rest.remove_prefix(plain + 1);
   }
   if (out.size() - start <= size_max) return;
   out.resize(start + size_max - hash_size);

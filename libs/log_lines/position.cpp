@@ -15,7 +15,7 @@ bool advance(Positions& positions, const Moves& moves) {
 
 std::uint64_t fingerprint_of(const Origin& origin) {
   const std::string_view value = origin.value.value_or("");
-  return XXH3_64bits(value.data(), value.size()) ^ epoch_ms(origin.time);
+  return XXH64(value.data(), value.size(), epoch_ms(origin.time));
 }
 
 std::int64_t Cursor::start() {

@@ -91,8 +91,10 @@ std::string unescape(std::string_view field) {
   return text;
 }
 
+bool joined_needs_escapes(std::string_view fields) { return has_special(fields, '\t'); }
+
 void append_joined(std::string& out, std::string_view fields) {
-  if (!has_special(fields, '\t')) {
+  if (!joined_needs_escapes(fields)) {
     out += fields;
     return;
   }

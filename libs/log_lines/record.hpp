@@ -42,6 +42,7 @@ bool needs_escapes(std::string_view field);
 std::string unescape(std::string_view field);
 // For fields that are joined already: keeps tabs and our escapes, and escapes the rest.
 void append_joined(std::string& out, std::string_view fields);
+bool joined_needs_escapes(std::string_view fields);
 
 // Each ends with a line break.
 void append_line(std::string& out, const Record& record);

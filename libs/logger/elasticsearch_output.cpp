@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <atomic>
+
 #include "api/json.hpp"
 #include "core/text.hpp"
 #include "elastic/settings.hpp"
@@ -15,6 +17,7 @@ using api::Json;
 
 constexpr std::size_t request_size = 4 << 20;
 constexpr std::size_t document_size_max = 8 << 20;
+constexpr Duration patience_at_stop = 3s;
 
 struct IndexSettings {
   http_client::Settings server;
@@ -30,7 +33,8 @@ class Elasticsearch : public Output {
         wrapped_{tally.counter("refused_documents_total", "Indexed as text after a refusal.")},
         document_type_{settings.document_type},
         pattern_{settings.index},
-        client_{settings.server} {}
+        client_{settings.server.while_true(
+            [this] { return !hurried_ || read_clocks().steady < sent_ + patience_at_stop; })} {}
 
   void write(const Record& record) override {
     const std::string id = id_of(record);
@@ -51,6 +55,8 @@ class Elasticsearch : public Output {
 
   Duration flush_interval() const override { return 800ms; }
   bool full() const override { return size_ >= request_size; }
+
+  void hurry() override { hurried_ = true; }
 
   void flush() override {
     while (!waiting_.empty()) send_some();
@@ -78,6 +84,7 @@ class Elasticsearch : public Output {
     for (; count < waiting_.size() && body.size() < request_size; ++count) {
       body += fmt::format("{}\n{}\n", waiting_[count].action, waiting_[count].document.json);
     }
+    sent_ = read_clocks().steady;
     const auto response = client_.post("/_bulk?filter_path=items.*.status,items.*.error", body);
     const Json reply = Json::parse(response.body, nullptr, /*allow_exceptions=*/false);
     if (response.status != 200 || !reply.contains("items") || reply["items"].size() != count) {
@@ -120,6 +127,8 @@ class Elasticsearch : public Output {
   std::uint64_t sequence_ = 0;
   std::vector<Item> waiting_;
   std::size_t size_ = 0;
+  SteadyTime sent_;
+  std::atomic<bool> hurried_ = false;
 };
 
 }  // namespace

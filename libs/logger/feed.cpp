@@ -10,6 +10,10 @@ namespace {
 
 using log_lines::Cursor;
 
+// Of librdkafka's queue.
+constexpr std::size_t fetched_max = 16 << 20;
+constexpr std::size_t fetched_records_max = 100'000;
+
 constexpr std::string_view note_prefix = "v1 ";  // Before the fingerprint, in a group's offsets.
 const std::string storing = "store its positions";
 
@@ -17,7 +21,10 @@ kafka::Settings for_reading(kafka::Settings settings, const std::string& group) 
   settings.properties["group.id"] = group;
   // Most topics have one partition, and by ranges one logger would get them all.
   settings.properties["partition.assignment.strategy"] = "roundrobin";
-  settings.properties.insert({{"fetch.wait.max.ms", "500"}, {"heartbeat.interval.ms", "1000"}});
+  settings.properties.insert({{"queued.max.messages.kbytes", std::to_string(fetched_max >> 10)},
+                              {"fetch.max.bytes", std::to_string(fetched_max / 2)},
+                              {"fetch.wait.max.ms", "200"},
+                              {"heartbeat.interval.ms", "1000"}});
   return settings;
 }
 
@@ -66,9 +73,12 @@ bool Feed::read() {
   if (held_) return !events.empty();
   if (load_due_) return true;
 
+  if (events.empty()) return restart_fetching();
+
   const WallTime now = read_clocks().wall;
   auto current = cursors_.end();
   for (const kafka::Event& event : events) {
+    run_size_ += std::max(event.value.size(), fetched_max / fetched_records_max);
     const std::string_view topic = event.topic();
     if (current == cursors_.end() || current->first.second != event.partition ||
         current->first.first != topic) {
@@ -79,7 +89,14 @@ bool Feed::read() {
       break;
     }
   }
-  return !events.empty();
+  return true;
+}
+
+// Once its queue has been full, librdkafka fetches nothing for a second, which would leave us idle
+// for most of a backlog. A seek ends that wait.
+bool Feed::restart_fetching() {
+  seek_due_ = std::exchange(run_size_, 0) >= fetched_max;
+  return seek_due_;
 }
 
 bool Feed::follow(const kafka::Event& event, std::string_view topic, Cursor& cursor, WallTime now) {
@@ -107,7 +124,8 @@ bool Feed::follow(const kafka::Event& event, std::string_view topic, Cursor& cur
     }
   }
   Record record{topic, event.value, now, &origin};
-  if (log_lines::needs_escapes(event.value)) {
+  if (values_are_fields_ ? log_lines::joined_needs_escapes(event.value)
+                         : log_lines::needs_escapes(event.value)) {
     escaped_.clear();
     values_are_fields_ ? log_lines::append_joined(escaped_, event.value)
                        : log_lines::append_escaped(escaped_, event.value);
@@ -181,7 +199,12 @@ void Feed::on_stored() {
   for (auto& [partition, cursor] : cursors_) cursor.on_stored();
 }
 
-void Feed::report() const {
+void Feed::report() {
+  // Seldom, since it waits during an outage, and records from elsewhere wait with it.
+  if (const SteadyTime now = read_clocks().steady; now >= probe_due_) {
+    tally_.set_problem("read Kafka", reader_.reaches_brokers() ? "" : "No broker answers");
+    probe_due_ = now + 2s;
+  }
   std::map<log_lines::Partition, PartitionState> partitions;
   for (const auto& [partition, cursor] : cursors_) {
     partitions[partition] = {cursor.move().from.next,

@@ -30,11 +30,12 @@ class Feed {
   void commit();
   // It gives no records while held, but stays in the group.
   void hold(bool held);
-  void report() const;
+  void report();
 
  private:
   void load();
   void seek();
+  bool restart_fetching();
   // False if the rest of these events are to be ignored.
   bool follow(const kafka::Event& event, std::string_view topic, log_lines::Cursor& cursor,
               WallTime now);
@@ -50,6 +51,8 @@ class Feed {
   bool load_due_ = false;
   bool seek_due_ = false;
   bool held_ = false;
+  std::size_t run_size_ = 0;  // What was read since there was last nothing to read.
+  SteadyTime probe_due_;
   std::string escaped_;
   kafka::GroupReader reader_;
 };

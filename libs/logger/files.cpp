@@ -61,6 +61,7 @@ void Files::flush() {
 }
 
 void Files::dispose_of_closed(WallTime now) {
+  if (now < disposal_due_) return;
   const log_files::Shelf& shelf = journal_.shelf();
   int left = disposals_per_flush;
   std::string problem;
@@ -72,6 +73,7 @@ void Files::dispose_of_closed(WallTime now) {
   } catch (const std::exception& failure) {
     problem = failure.what();
   }
+  if (left > 0) disposal_due_ = now + std::min<Duration>(settings_.retention / 10, 1min);
   tally_.set_problem("remove old files", problem);
 }
 

@@ -68,6 +68,7 @@ class Files : public Output, private PositionStore {
   log_files::Batch::Target target_;
   std::string line_;
   WallTime closing_due_;
+  WallTime disposal_due_;
 };
 
 MakeOutput files(FileSettings settings);

@@ -45,6 +45,8 @@ bool Lane::offer(const Record& record, Duration patience) {
 }
 
 void Lane::begin_stop() {
+  if (std::exchange(stopping_, true)) return;
+  output_->hurry();
   queue_.close();
   loop_.post([this] { loop_.stop(); });
 }

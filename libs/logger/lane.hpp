@@ -46,6 +46,7 @@ class Lane {
   std::int64_t at_risk_ = 0;   // From the queue, and not yet flushed.
   bool pump_due_ = false;
   bool stalled_ = false;
+  bool stopping_ = false;  // For the thread that stops it.
   std::thread thread_;
 };
 

@@ -39,6 +39,8 @@ class Output {
   virtual Duration flush_interval() const { return 100ms; }
   // Whether flush() is due early.
   virtual bool full() const { return false; }
+  // Called once, from another thread, when a stop begins: time to give up on a silent server.
+  virtual void hurry() {}
   // After the last flush() of a clean stop.
   virtual void close() {}
 

@@ -43,7 +43,7 @@ class S3 : public Files {
         tally_{tally},
         uploads_{tally.counter("uploads_total", "Files moved to the bucket.")},
         prefix_{settings.prefix},
-        client_{settings.server} {}
+        client_{settings.server.while_true([this] { return goes_on(); })} {}
   ~S3() override { give_up_at(read_clocks().steady); }
 
   void close() override {
@@ -92,10 +92,10 @@ class S3 : public Files {
       if (status == 200) continue;
       if (status != 404) fail(status, "look for " + prefix_ + key);
       const auto response = client_.put(
-          target, {.descriptor = file.number(),
-                   .size = file.size(),
-                   .headers = {{identity_header, std::to_string(identity)}, {"If-None-Match", "*"}},
-                   .goes_on = [this] { return goes_on(); }});
+          target,
+          {.descriptor = file.number(),
+           .size = file.size(),
+           .headers = {{identity_header, std::to_string(identity)}, {"If-None-Match", "*"}}});
       if (response.status != 200) fail(response.status, "store " + prefix_ + key);
       return uploads_.Increment();
     }
@@ -129,7 +129,6 @@ MakeOutput read_s3_output(Section& section) {
   BucketSettings settings{
       .files = FileSettings::read(section, read_path_rules(section), ".spool/" + section.name()),
       .server = {.url = section.text("url"),
-                 .timeout = 5s,
                  .body_size_max = 1 << 20,
                  .ca_file = section.text("ca_file"),
                  .user = required("access_key", "$AWS_ACCESS_KEY_ID", "the access key's id"),

@@ -42,9 +42,12 @@ def output_of(daemon, name="events"):
     return next(each for each in daemon.request("/outputs").json() if each["name"] == name)
 
 
-def stored(daemon, name="events"):
+def stored(daemon, name="events", topics=None):
     """How far the output's partitions are safe, added up."""
-    return sum(each["stored_offset"] for each in output_of(daemon, name)["partitions"])
+    partitions = output_of(daemon, name)["partitions"]
+    return sum(
+        each["stored_offset"] for each in partitions if not topics or each["topic"] in topics
+    )
 
 
 def run_logger(folder, settings, *arguments):
@@ -72,5 +75,6 @@ def publishing(port):
     with zmq.Context() as context, context.socket(zmq.XPUB) as socket:
         socket.linger = 0
         socket.sndhwm = 0
+        socket.xpub_verbose = 1
         socket.bind(f"tcp://{HOST}:{port}")
         yield Publisher(socket, port)

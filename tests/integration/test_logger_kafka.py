@@ -13,6 +13,7 @@ from confluent_kafka import Producer, TopicPartition
 from confluent_kafka.admin import AdminClient
 
 from logger_support import files_in, lines_in, lines_of, output_of, stored
+from stack.base import HOST
 from stack.daemon import LOGGER
 from support import pixel, wait_until, win
 
@@ -59,17 +60,17 @@ def test_by_default_the_bidders_topics_go_by_date_and_campaign(world):
     }
     for topic, values in records.items():
         world.kafka.produce(topic, values)
-    world.kafka.create_topic(monitored := f"{world.wins_topic}-counts", 12)
+    world.kafka.create_topic(monitored := world.settings["counts.output_topic"], 12)
     producer = Producer({"bootstrap.servers": world.kafka.brokers})
     producer.produce(monitored, "impressions-4", "some user agent", 7, timestamp=1653564732045)
     producer.produce(monitored, None, None, 7, timestamp=1653564732000)
     assert producer.flush(60) == 0
-    world.start(LOGGER, settings={"counts.output_topic": monitored})
+    world.start(LOGGER)
     logger = world[LOGGER]
-    wait_until(lambda: stored(logger) >= 4 and stored(logger, "monitor") >= 2)
+    wait_until(lambda: stored(logger, topics=records) == 4 and stored(logger, "monitor") == 2)
 
     files = files_in(world.folder / "events")
-    assert [line for line in lines_of(files.pop("output.txt")) if monitored in line] == [
+    assert lines_of(files.pop("output.txt")) == [
         f"topic: {monitored}, partition: 7, offset 0, key: some user agent, value: impressions-4, "
         "timestamp 2022-05-26T11:32:12.045Z",
         f"topic: {monitored}, partition: 7, offset 1, key: null, value: null, "
@@ -128,6 +129,15 @@ def test_a_frozen_logger_that_wakes_after_a_rebalance_repeats_nothing(world):
     wait_until(lambda: share() and stored(first) + stored(second) == 12_000)
     assert first.stop() == second.stop() == 0
     site.check_files()
+
+
+def test_absent_brokers_are_reported_and_do_not_delay_a_stop(world):
+    world.start(LOGGER, settings={"kafka.brokers": f"{HOST}:{world.spare_port()}"}, wait=False)
+    logger = world[LOGGER]
+    wait_until(lambda: "events cannot read Kafka" in logger.log())
+    assert not logger.is_ready()
+    assert logger.stop() == 0
+    assert "still under way" not in logger.log()
 
 
 @pytest.fixture

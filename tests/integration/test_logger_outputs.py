@@ -171,8 +171,9 @@ def test_publish_and_kafka_go_on_beside_an_output_that_hangs(world):
         wait_until(lambda: stored(logger, "copy") == stored(logger, "loop") == len(values))
         assert stored(logger, "hung") == 0
         assert output_of(logger, "loop")["dropped"] == {"circular": len(values)}
+        assert logger.stop() == 0
+        assert "still under way" not in logger.log()
 
-    assert logger.stop() == 0
     logger.start()
     world.produce_wins(["last"])
     wait_until(lambda: stored(logger, "copy") == len(values) + 1)

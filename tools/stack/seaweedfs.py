@@ -47,7 +47,9 @@ class SeaweedFs(Process):
             "filer.localSocket": "filer.sock",
         }
         flags = [f"-{name}={value}" for name, value in options.items()]
-        self.spawn([PROGRAM, "server", *flags], self._ports.values())
+        # Between a bucket's first volume and any more, a new server waits 15 s.
+        one_volume = {"WEED_MASTER_VOLUME_GROWTH_COPY_1": "1"}
+        self.spawn([PROGRAM, "server", *flags], self._ports.values(), one_volume)
         self.wait_for(self._is_ready)
 
     def request(self, method: str, path: str, body: bytes = b"", query: str = "") -> bytes:
