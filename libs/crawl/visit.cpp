@@ -185,7 +185,7 @@ std::optional<adstxt::Change> Visit::read_copy(Reply& reply) {
     change.copy = *std::move(app);
     return change;
   }
-  adstxt::File file = adstxt::parse_and_keep(std::move(reply.body), {.problems_max = 0});
+  adstxt::File file = adstxt::parse_and_keep(std::move(reply.body));
   if (!file.usable) return std::nullopt;
   change.copy = std::make_shared<const adstxt::File>(std::move(file));
   return change;
