@@ -86,7 +86,7 @@ rd_kafka_resp_err_t produce(rd_kafka_t& handle, const std::string& topic, const 
   Owned<rd_kafka_headers_t, rd_kafka_headers_destroy> headers{
       record.headers.empty() ? nullptr : rd_kafka_headers_new(record.headers.size())};
   for (const auto& [name, value] : record.headers) {
-    rd_kafka_header_add(headers.get(), name.data(), std::ssize(name), value.data(),
+    rd_kafka_header_add(headers.get(), std::string{name}.c_str(), -1, value.data(),
                         std::ssize(value));
   }
   const auto bytes_of = [](std::optional<std::string_view> text) {

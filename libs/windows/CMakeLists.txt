@@ -1,1 +1,1 @@
-crosstalk_library(windows PUBLIC crosstalk::core PRIVATE Boost::headers simdjson::simdjson)
+crosstalk_library(windows PUBLIC crosstalk::core PRIVATE Boost::headers crosstalk::quick_json)

@@ -1,1 +1,1 @@
-crosstalk_library(wins PUBLIC crosstalk::core PRIVATE simdjson::simdjson PkgConfig::xxhash)
+crosstalk_library(wins PUBLIC crosstalk::core PRIVATE crosstalk::quick_json PkgConfig::xxhash)

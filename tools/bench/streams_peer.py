@@ -9,14 +9,13 @@ from stack.kafka import LIBS, Kafka
 SOURCE = Path(__file__).parent / "streams-peer/StreamsPeer.java"
 JAVA = [
     "java",
-    "-Xms2g",
-    "-Xmx2g",
-    "-Xmn1g",
     "-XX:+UseSerialGC",  # The collector that spends the least CPU.
     "-Djava.net.preferIPv4Stack=true",
     "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
     f"--class-path={LIBS}/*",
 ]
+# Touched at the start, so that no round pays for fresh memory.
+LARGE_HEAP = ["-Xms1500m", "-Xmx1500m", "-Xmn600m", "-XX:+AlwaysPreTouch"]
 
 
 @dataclass(frozen=True)
@@ -28,8 +27,9 @@ class StreamsJob:
     grace_ms: int = 0
 
     def run(self, kafka: Kafka, folder: Path, outputs: list[str]) -> list[float]:
-        """The CPU seconds of a round for each output topic. The first warms the JVM up."""
+        """The CPU seconds of a round for each output topic. The JVM warms up as they go."""
         job = [self.name, self.topic, self.records, self.window_ms, self.grace_ms]
-        command = [*JAVA, SOURCE, kafka.brokers, *job, *outputs]
+        heap = LARGE_HEAP if self.records > 100_000 else []
+        command = [*JAVA, *heap, SOURCE, kafka.brokers, *job, *outputs]
         printed = subprocess.check_output([*map(str, command)], cwd=folder, text=True, timeout=900)
         return [float(seconds) for seconds in printed.split()]

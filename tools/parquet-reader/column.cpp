@@ -34,7 +34,8 @@ class Totals {
     if (value.len > value_size_max) {
       throw std::runtime_error{fmt::format("A user agent is over {} kB.", value_size_max >> 10)};
     }
-    if ((bytes_ += value.len + entry_bytes) > distinct_bytes_max) {
+    bytes_ += value.len + entry_bytes;
+    if (bytes_ > distinct_bytes_max) {
       throw std::runtime_error{fmt::format("Its distinct user agents take over {} MB. Split it.",
                                            distinct_bytes_max >> 20)};
     }

@@ -56,7 +56,8 @@ def check_results(kafka: Kafka, topic: str, traffic: Traffic) -> None:
         for message in kafka.read(topic)
         if (group := (message.key() or b"").decode()) != CLOSER and (sum_text := message.value())
     ]
-    check(f"{topic} has each true sum once", sorted(results) == sorted(traffic.sums.items()), True)
+    expected = [(key, Decimal(millionths)) for key, millionths in traffic.sums.items()]
+    check(f"{topic} has each true sum once", sorted(results) == sorted(expected), True)
 
 
 def measure_ours(bench: Bench, kafka: Kafka, traffic: Traffic, name: str) -> float:
