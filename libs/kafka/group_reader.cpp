@@ -64,6 +64,17 @@ class Burst {
   std::size_t bytes_ = 0;
 };
 
+// librdkafka aborts if it is told to stop a partition that it is still stopping. That takes its
+// main thread two steps, and each of these questions waits in the same queue as they do.
+rd_kafka_resp_err_t assign_in_turn(rd_kafka_t* handle,
+                                   const rd_kafka_topic_partition_list_t* list) {
+  for (int step = 0; step < 2; ++step) {
+    rd_kafka_topic_partition_list_t* answer = nullptr;
+    if (!rd_kafka_assignment(handle, &answer)) rd_kafka_topic_partition_list_destroy(answer);
+  }
+  return rd_kafka_assign(handle, list);
+}
+
 }  // namespace
 
 struct GroupReader::State {
@@ -73,7 +84,7 @@ struct GroupReader::State {
     const bool assigned = kind == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS;
     if (!assigned && state.listener.on_revoking) state.listener.on_revoking();
     state.reading = empty_list();
-    rd_kafka_assign(handle, assigned ? state.reading.get() : nullptr);
+    assign_in_turn(handle, assigned ? state.reading.get() : nullptr);
     state.rebalanced = true;
     std::vector<Partition> partitions;
     for (const auto& entry : entries_of(*list))
@@ -117,7 +128,7 @@ struct GroupReader::State {
 
   // librdkafka's own pause forgets its place when used with batches, before version 2.1.
   void assign() const {
-    check(rd_kafka_assign(handle.get(), paused ? empty_list().get() : reading.get()),
+    check(assign_in_turn(handle.get(), paused ? empty_list().get() : reading.get()),
           "read " + subject);
   }
 
