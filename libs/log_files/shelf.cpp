@@ -27,7 +27,7 @@ Path label_of(const Turn& turn, const std::string& name, WallTime period_end) {
 std::optional<std::string> read_label(const Path& label) {
   std::error_code error;
   const Path name = read_symlink(label, error);
-  if (!error) return name;
+  if (!error) return name.string();
   if (error == std::errc::no_such_file_or_directory) return std::nullopt;
   throw std::system_error{error, "Cannot read " + label.string()};
 }

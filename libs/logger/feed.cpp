@@ -10,10 +10,6 @@ namespace {
 
 using log_lines::Cursor;
 
-// Of librdkafka's queue.
-constexpr std::size_t fetched_max = 16 << 20;
-constexpr std::size_t fetched_records_max = 100'000;
-
 constexpr std::string_view note_prefix = "v1 ";  // Before the fingerprint, in a group's offsets.
 const std::string storing = "store its positions";
 
@@ -21,8 +17,8 @@ kafka::Settings for_reading(kafka::Settings settings, const std::string& group) 
   settings.properties["group.id"] = group;
   // Most topics have one partition, and by ranges one logger would get them all.
   settings.properties["partition.assignment.strategy"] = "roundrobin";
-  settings.properties.insert({{"queued.max.messages.kbytes", std::to_string(fetched_max >> 10)},
-                              {"fetch.max.bytes", std::to_string(fetched_max / 2)},
+  settings.properties.insert({{"queued.max.messages.kbytes", "16000"},
+                              {"fetch.max.bytes", "8000000"},
                               {"fetch.wait.max.ms", "200"},
                               {"heartbeat.interval.ms", "1000"}});
   return settings;
@@ -73,12 +69,11 @@ bool Feed::read() {
   if (held_) return !events.empty();
   if (load_due_) return true;
 
-  if (events.empty()) return restart_fetching();
+  if (events.empty()) return false;
 
   const WallTime now = read_clocks().wall;
   auto current = cursors_.end();
   for (const kafka::Event& event : events) {
-    run_size_ += std::max(event.value.size(), fetched_max / fetched_records_max);
     const std::string_view topic = event.topic();
     if (current == cursors_.end() || current->first.second != event.partition ||
         current->first.first != topic) {
@@ -90,13 +85,6 @@ bool Feed::read() {
     }
   }
   return true;
-}
-
-// Once its queue has been full, librdkafka fetches nothing for a second, which would leave us idle
-// for most of a backlog. A seek ends that wait.
-bool Feed::restart_fetching() {
-  seek_due_ = std::exchange(run_size_, 0) >= fetched_max;
-  return seek_due_;
 }
 
 bool Feed::follow(const kafka::Event& event, std::string_view topic, Cursor& cursor, WallTime now) {

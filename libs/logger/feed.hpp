@@ -35,7 +35,6 @@ class Feed {
  private:
   void load();
   void seek();
-  bool restart_fetching();
   // False if the rest of these events are to be ignored.
   bool follow(const kafka::Event& event, std::string_view topic, log_lines::Cursor& cursor,
               WallTime now);
@@ -51,7 +50,6 @@ class Feed {
   bool load_due_ = false;
   bool seek_due_ = false;
   bool held_ = false;
-  std::size_t run_size_ = 0;  // What was read since there was last nothing to read.
   SteadyTime probe_due_;
   std::string escaped_;
   kafka::GroupReader reader_;
