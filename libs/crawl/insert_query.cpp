@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cctype>
 #include <stdexcept>
@@ -118,21 +119,22 @@ std::string InsertQuery::with_marks(std::string_view text, std::size_t& count) c
 
 InsertQuery::Statement InsertQuery::take(Rows& rows) const {
   const std::size_t most = values_group_.empty() ? 1 : rows_per_statement_max;
-  std::size_t available = 0;
-  for (std::string_view rest = rows.lines; available < most && !rest.empty(); ++available) {
-    take_record(rest);
-  }
+  // A power of two, so that a server prepares few statements.
+  const std::size_t count = std::bit_floor(std::min(most, rows.records.size()));
   const std::string date = sql_date(rows.fetched_at);
   Statement statement;
   std::size_t mark_count = 0;
-  // A power of two, so that a server prepares few statements.
-  for (std::size_t row = 0; row < std::bit_floor(available); ++row) {
-    statement.sql += with_marks(row == 0 ? sql_ : ',' + values_group_, mark_count);
-    const auto [system, account, relationship, certification] = take_record(rows.lines);
-    const std::array<std::string_view, 6> fields{date,    rows.source,  system,
-                                                 account, relationship, storable(certification)};
+  for (const adstxt::Record& record : rows.records.first(count)) {
+    statement.sql += with_marks(statement.sql.empty() ? sql_ : ',' + values_group_, mark_count);
+    const std::array<std::string_view, 6> fields{date,
+                                                 rows.source,
+                                                 record.system,
+                                                 record.account,
+                                                 name_of(record.relationship),
+                                                 storable(record.certification)};
     for (const std::size_t field : fields_) statement.values.emplace_back(fields.at(field));
   }
+  rows.records = rows.records.subspan(count);
   return statement;
 }
 

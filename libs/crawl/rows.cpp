@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "core/text.hpp"
 #include "csv/write.hpp"
@@ -11,71 +12,59 @@
 namespace crosstalk::crawl {
 namespace {
 
-char* put(char* to, std::string_view text) { return std::copy(text.begin(), text.end(), to); }
-
-std::string_view take_until(char end, std::string_view& text) {
-  const std::string_view taken = text.substr(0, text.find(end));
-  text.remove_prefix(std::min(taken.size() + 1, text.size()));
-  return taken;
+std::array<std::string_view, 4> fields_of(const adstxt::Record& record) {
+  return {record.system, record.account, name_of(record.relationship), record.certification};
 }
 
-// Whether a spreadsheet would run the field, or a CSV reader split it otherwise than we do.
-bool needs_quotes(std::string_view field) {
-  if (field.empty() || parse_number(field)) return false;
-  return std::string_view{"=+-@"}.find(field[0]) != field.npos ||
-         field.find_first_of("\"\t") != field.npos;
+bool starts_formula(std::string_view field) {
+  if (field.empty()) return false;
+  const char first = field.front();
+  return (first == '=' || first == '+' || first == '-' || first == '@') && !parse_number(field);
 }
 
-// A quick look at all the records, of which hardly any need quotes.
-bool may_need_quotes(std::string_view lines) {
-  const auto holds = [lines](char sign) { return lines.find(sign) != lines.npos; };
-  if (std::ranges::any_of(std::string_view{"=+@\"\t"}, holds)) return true;
-  for (std::size_t at = 0; (at = lines.find('-', at + 1)) != lines.npos;) {
-    if (lines[at - 1] == ',') return true;
+// A reader might split the line otherwise than we do. No field can hold a comma.
+bool has_quote_or_tab(std::string_view text) {
+  return text.find('"') != text.npos || text.find('\t') != text.npos;
+}
+
+// False, with nothing appended, in the rare case that a field needs quotes.
+bool append_plainly(std::string& output, std::string_view start,
+                    std::span<const adstxt::Record> records) {
+  const std::size_t before = output.size();
+  std::size_t size = 0;
+  for (const adstxt::Record& record : records) {
+    if (starts_formula(record.account) || starts_formula(record.certification)) return false;
+    size += start.size() + 1;
+    for (const std::string_view field : fields_of(record)) size += 1 + field.size();
   }
+  output.resize(before + size, ',');
+  char* end = output.data() + before;
+  for (const adstxt::Record& record : records) {
+    end = std::ranges::copy(start, end).out;
+    for (const std::string_view field : fields_of(record))
+      end = std::ranges::copy(field, end + 1).out;
+    *end++ = '\n';
+  }
+  if (!has_quote_or_tab(std::string_view{output}.substr(before))) return true;
+  output.resize(before);
   return false;
 }
 
 }  // namespace
-
-std::string lines_of(const adstxt::File& file) {
-  std::size_t size = 0;
-  for (const adstxt::Record& record : file.records) {
-    size += record.system.size() + record.account.size() + name_of(record.relationship).size() +
-            record.certification.size() + 4;
-  }
-  std::string lines(size, ',');
-  char* to = lines.data();
-  for (const adstxt::Record& record : file.records) {
-    to = put(to, record.system) + 1;
-    to = put(to, record.account) + 1;
-    to = put(to, name_of(record.relationship)) + 1;
-    to = put(to, record.certification);
-    *to++ = '\n';
-  }
-  return lines;
-}
-
-std::array<std::string_view, 4> take_record(std::string_view& lines) {
-  return {take_until(',', lines), take_until(',', lines), take_until(',', lines),
-          take_until('\n', lines)};
-}
 
 void append_output_lines(std::string& output, const Rows& rows) {
   const absl::CivilSecond at =
       absl::ToCivilSecond(absl::FromUnixMillis(epoch_ms(rows.fetched_at)), absl::UTCTimeZone());
   const std::string start = fmt::format("{}-{}-{:02} {:02}:{:02}:{:02},{}", at.year(), at.month(),
                                         at.day(), at.hour(), at.minute(), at.second(), rows.source);
-  const bool is_plain = !may_need_quotes(rows.lines);
-  for (std::string_view lines = rows.lines; !lines.empty(); output += '\n') {
+  if (append_plainly(output, start, rows.records)) return;
+  for (const adstxt::Record& record : rows.records) {
     output += start;
-    if (is_plain) {
-      (output += ',') += take_until('\n', lines);
-      continue;
+    for (const std::string_view field : fields_of(record)) {
+      const bool needs_quotes = starts_formula(field) || has_quote_or_tab(field);
+      (output += ',') += needs_quotes ? csv::text_cell(field) : field;
     }
-    for (const std::string_view field : take_record(lines)) {
-      (output += ',') += needs_quotes(field) ? csv::text_cell(field) : field;
-    }
+    output += '\n';
   }
 }
 

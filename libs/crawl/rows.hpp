@@ -1,7 +1,7 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -15,15 +15,8 @@ namespace crosstalk::crawl {
 struct Rows {
   std::string_view source;  // The host as listed.
   WallTime fetched_at;
-  std::string_view lines;  // From lines_of().
-  std::size_t count = 0;
+  std::span<const adstxt::Record> records;
 };
-
-// "system,account,RELATIONSHIP,certification\n" for each record. No field can hold a comma.
-std::string lines_of(const adstxt::File& file);
-
-// Takes the first record off `lines`.
-std::array<std::string_view, 4> take_record(std::string_view& lines);
 
 // Appends "2017-8-15 15:08:16,www.example.com,seller.example,123,DIRECT,\n" for each record.
 void append_output_lines(std::string& output, const Rows& rows);

@@ -16,7 +16,7 @@ using crawl::Pointer;
 constexpr std::size_t visits_per_fetch_max = 20;  // Most of them wait for a busy domain.
 constexpr std::size_t sellers_lanes = 8;
 constexpr Duration store_delay = 50ms;
-constexpr std::size_t unstored_records_max = 100'000;
+constexpr std::size_t unstored_records_max = 20'000;  // Few enough to be still in the cache.
 
 // The usual limit of 1,024 is too few for 500 sockets and their name look-ups.
 void allow_many_files() {

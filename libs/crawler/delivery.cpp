@@ -12,7 +12,7 @@ namespace {
 
 using crawl::Rows;
 
-constexpr std::size_t batch_size_bytes = std::size_t{128} << 10;
+constexpr std::size_t records_per_batch = 2000;
 
 // The file that speaks for a host.
 std::optional<adstxt::Site> site_for(const std::string& host, const Harvest::Origin& origin,
@@ -74,7 +74,7 @@ void write(std::span<const Rows> domains, Store& store, Bookmark& bookmark, Deli
     if (store.accumulates()) bookmark.expect(domains);
     store.write(domains);
     delivered.domains += domains.size();
-    for (const Rows& rows : domains) delivered.records += rows.count;
+    for (const Rows& rows : domains) delivered.records += rows.records.size();
   } catch (const Refused& refusal) {
     if (domains.size() > 1) {
       for (const Rows& rows : domains) write({&rows, 1}, store, bookmark, delivered);
@@ -95,16 +95,16 @@ void deliver(const Harvest& harvest, const StoreSpec& spec, adstxt::Directory& d
   auto next = store->accumulates() ? bookmark.resume(harvest, *store) : harvest.hosts.begin();
   while (next != harvest.hosts.end()) {
     if (stop.stop_requested()) return;
-    std::deque<std::string> texts;
+    std::deque<adstxt::File> files;
     std::vector<Rows> batch;
-    for (std::size_t size = 0; size < batch_size_bytes && next != harvest.hosts.end(); ++next) {
-      const auto site = site_for(next->first, next->second, directory);
+    for (std::size_t size = 0; size < records_per_batch && next != harvest.hosts.end(); ++next) {
+      auto site = site_for(next->first, next->second, directory);
       if (!site || site->file.records.empty()) continue;
       // A last good copy has its rows in such a store already, under the date of its own fetch.
       if (store->accumulates() && site->fetch.confirmed_at < harvest.started_at) continue;
-      size += texts.emplace_back(crawl::lines_of(site->file)).size();
-      batch.push_back(
-          {next->first, site->fetch.confirmed_at, texts.back(), site->file.records.size()});
+      const adstxt::File& file = files.emplace_back(std::move(site->file));
+      batch.push_back({next->first, site->fetch.confirmed_at, file.records});
+      size += file.records.size();
     }
     write(batch, *store, bookmark, delivered);
   }

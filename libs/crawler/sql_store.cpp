@@ -32,7 +32,7 @@ crawl::DomainList SqlStore::read() {
 void SqlStore::insert(std::span<const crawl::Rows> domains,
                       const std::function<void(const Statement&)>& execute) const {
   for (crawl::Rows rows : domains) {
-    while (!rows.lines.empty()) execute(insert_->take(rows));
+    while (!rows.records.empty()) execute(insert_->take(rows));
   }
 }
 

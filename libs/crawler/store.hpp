@@ -28,7 +28,7 @@ class Store {
   // what is new, and is resumed after a crash. Any other is given everything, from the start.
   virtual bool accumulates() const { return false; }
   // For a store that accumulates: whether a write() whose end nobody saw has happened. `rows` was
-  // part of it, and comes without its lines.
+  // part of it, and comes without its records.
   virtual bool holds(const crawl::Rows& /*rows*/) { return false; }
 };
 

@@ -65,7 +65,7 @@ Download::Download(const FetcherSettings& settings, std::size_t& bytes_held)
   set(CURLOPT_DNS_CACHE_TIMEOUT, 0L);
   set(CURLOPT_SSL_SESSIONID_CACHE, 0L);
   set(CURLOPT_HTTP_VERSION, static_cast<long>(CURL_HTTP_VERSION_1_1));
-  set(CURLOPT_BUFFERSIZE, 64L << 10);
+  set(CURLOPT_BUFFERSIZE, 32L << 10);
   set(CURLOPT_ACCEPT_ENCODING, "gzip");
   set(CURLOPT_USERAGENT, settings.user_agent.c_str());
   set(CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(settings.connect_timeout.count()));

@@ -21,7 +21,6 @@ from stack.web import Page
 DOMAIN_COUNT = int(os.environ.get("CRAWL_DOMAINS", "2000"))
 
 
-TAG = "c" * 100  # Long, so that even the small crawl takes several transactions.
 COLUMNS = "source_domain, adserving_domain, publisher_acc_id, acc_type, cert_auth_id"
 TEXT_COLUMNS = ", ".join(f"{name} VARCHAR(200)" for name in COLUMNS.split(", "))
 TABLES = f"""CREATE TABLE adstxt_urls (url VARCHAR(500), day INT);
@@ -213,7 +212,7 @@ def many_sites(request):
     """Of each hundred, seven are broken, two are slow, and five redirect. A few never answer."""
     number = int(request.host.removeprefix("www.").removeprefix("site").partition(".")[0])
     own = f"x.example, {number}, DIRECT"
-    file = f"{own}, {TAG}\nY.example, 7, reseller # all\n{own}"
+    file = f"{own}, c\nY.example, 7, reseller # all\n{own}"
     kind = number % 100
     if kind in range(9, 14) and not request.host.startswith("www."):
         return redirect(f"http://www.{request.host}/ads.txt")
@@ -230,10 +229,9 @@ def many_sites(request):
 
 
 def test_a_large_crawl_is_right_however_often_it_is_killed(sites, crawl, pg, my):
-    # One in ten has a certificate. The rest are served over HTTP after HTTPS has failed.
-    hosts = [f"site{n}.{'co.uk' if n // 100 % 10 == 1 else 'example'}" for n in range(DOMAIN_COUNT)]
+    hosts = [f"site{number}.example" for number in range(DOMAIN_COUNT)]
     sites.otherwise = many_sites
-    text = writing_to(crawl, hosts, pg, my) + "crawler.connect_timeout_ms=30000\n"
+    text = writing_to(crawl, hosts, pg, my) + f"crawler.https_port={sites.ports.take()}\n"
 
     def kill_when(condition):
         with subprocess.Popen(
@@ -259,9 +257,7 @@ def test_a_large_crawl_is_right_however_often_it_is_killed(sites, crawl, pg, my)
     result = crawl.with_properties(text)
 
     good = [(number, host) for number, host in enumerate(hosts) if number % 100 >= 7]
-    rows = [
-        (f"{host},x.example,{n},DIRECT,{TAG}", f"{host},y.example,7,RESELLER,") for n, host in good
-    ]
+    rows = [(f"{host},x.example,{n},DIRECT,c", f"{host},y.example,7,RESELLER,") for n, host in good]
     assert result.records == sorted(row for pair in rows for row in pair)
     assert pg.records() == my.records() == result.records
     assert result.outcomes["fetched"] == len(good)

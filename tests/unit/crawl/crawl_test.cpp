@@ -88,8 +88,8 @@ TEST(Properties, FollowJavasRules) {
 
 TEST(Rows, HaveTheOldCrawlersDatesWithTheMinutesPutRight) {
   std::string output;
-  append_output_lines(output,
-                      {"www.example.com", noon + 3h + 41min + 16s, "seller.example,007,DIRECT,\n"});
+  const adstxt::File file = adstxt::parse("seller.example, 007, DIRECT");
+  append_output_lines(output, {"www.example.com", noon + 3h + 41min + 16s, file.records});
   EXPECT_EQ(output, "2017-8-15 15:41:16,www.example.com,seller.example,007,DIRECT,\n");
   EXPECT_EQ(day_number(from_epoch_ms(1'483'228'800'000)), 6211);
 }
@@ -98,14 +98,15 @@ TEST(InsertQuery, RepeatsItsValuesAndKnowsWhereToLookForThem) {
   const InsertQuery query{
       "insert into r (a, d, s) values (lower(:accType), :insertDate::date, :sourceDomain);",
       InsertQuery::Marks::numbered};
-  Rows rows{"a.example", noon, "x,1,DIRECT,\nx,2,RESELLER,\nx,3,DIRECT,\n"};
+  const adstxt::File file = adstxt::parse("x.a,1,DIRECT\nx.a,2,RESELLER\nx.a,3,DIRECT");
+  Rows rows{"a.example", noon, file.records};
   EXPECT_EQ(query.probe(rows)->sql, "SELECT 1 FROM r  WHERE  d =  $1::date AND  s =  $2 LIMIT 1");
   const auto first = query.take(rows);
   EXPECT_EQ(first.sql,
             "insert into r (a, d, s) values (lower($1), $2::date, $3), (lower($4), $5::date, $6)");
   EXPECT_EQ(first.values.at(3), "RESELLER");
   EXPECT_THAT(query.take(rows).values, ElementsAre("DIRECT", "2017-08-15 12:00:00", "a.example"));
-  EXPECT_TRUE(rows.lines.empty());
+  EXPECT_TRUE(rows.records.empty());
 }
 
 TEST(PostgresLogin, ComesFromAJdbcUrl) {

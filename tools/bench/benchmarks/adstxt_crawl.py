@@ -1,6 +1,7 @@
 """A first crawl, from a list to a file of records, beside a Go crawler with 500 workers.
 
 The peer is net/http and encoding/csv, in tools/bench/go-crawler. It keeps no last good copy.
+Both try HTTPS first. In `adstxt-crawl` that port is closed, so they go on to HTTP.
 """
 
 import os
@@ -90,19 +91,14 @@ def run(bench: Bench) -> list[Result]:
     crawl += ["--connect-to", HOST, "--allow", HOST, "--http-port", str(http), "--https-port"]
     group = str(key_exchange_at(https))
     results = []
-    for name, scheme, port in (
-        ("adstxt-crawl", "http", http),
-        ("adstxt-crawl-https", "https", https),
-    ):
+    for name, secure in (("adstxt-crawl", closed), ("adstxt-crawl-https", https)):
+        addresses = [f"{HOST}:{http}", f"{HOST}:{secure}"]
         ours, theirs = [], []
         for _ in range(bench.sized(quick=1, full=3)):
-            seconds = cpu_seconds_of([*crawl, str(https if scheme == "https" else closed)])
-            ours.append(domain_count / seconds)
-            seconds = cpu_seconds_of(
-                [peer, "crawl", folder, scheme, f"{HOST}:{port}", theirs_csv, group]
-            )
+            ours.append(domain_count / cpu_seconds_of([*crawl, str(secure)]))
+            seconds = cpu_seconds_of([peer, "crawl", folder, *addresses, theirs_csv, group])
             theirs.append(domain_count / seconds)
-            say(f"{scheme}: ours {ours[-1]:,.0f}, Go {theirs[-1]:,.0f} domains per CPU second")
+            say(f"{name}: ours {ours[-1]:,.0f}, Go {theirs[-1]:,.0f} domains per CPU second")
             digest = digest_of(ours_csv)
             check("our records", digest[0], record_count)
             check("the peer's records", digest_of(theirs_csv), digest)

@@ -1,7 +1,7 @@
 // The peer of the adstxt-crawl benchmark, and the web server that both crawlers fetch from.
 //
 //	go-crawler serve FOLDER HTTP-ADDRESS HTTPS-ADDRESS
-//	go-crawler crawl FOLDER SCHEME ADDRESS OUTPUT TLS-GROUP
+//	go-crawler crawl FOLDER HTTP-ADDRESS HTTPS-ADDRESS OUTPUT TLS-GROUP
 package main
 
 import (
@@ -84,13 +84,16 @@ func parse(output []byte, start string, body *bufio.Reader, seen map[[3]string]b
 	}
 }
 
-func crawl(folder, scheme, address, outputPath string, group tls.CurveID) {
+func crawl(folder, httpAddress, httpsAddress, outputPath string, group tls.CurveID) {
 	debug.SetGCPercent(400)
 	authorities := x509.NewCertPool()
 	authorities.AppendCertsFromPEM(must(os.ReadFile(folder + "/web.pem")))
 	client := http.Client{Timeout: time.Minute, Transport: &http.Transport{
-		DialContext: func(ctx context.Context, network, _ string) (net.Conn, error) {
-			return (&net.Dialer{}).DialContext(ctx, network, address)
+		DialContext: func(ctx context.Context, network, site string) (net.Conn, error) {
+			if strings.HasSuffix(site, ":443") {
+				return (&net.Dialer{}).DialContext(ctx, network, httpsAddress)
+			}
+			return (&net.Dialer{}).DialContext(ctx, network, httpAddress)
 		},
 		TLSClientConfig:   &tls.Config{RootCAs: authorities, CurvePreferences: []tls.CurveID{group}},
 		DisableKeepAlives: true,
@@ -105,7 +108,10 @@ func crawl(folder, scheme, address, outputPath string, group tls.CurveID) {
 			var lines []byte
 			body, seen := bufio.NewReaderSize(nil, 64<<10), map[[3]string]bool{}
 			for domain := range domains {
-				response := must(client.Get(scheme + "://" + domain + "/ads.txt"))
+				response, err := client.Get("https://" + domain + "/ads.txt")
+				if err != nil {
+					response = must(client.Get("http://" + domain + "/ads.txt"))
+				}
 				for key := range seen {
 					delete(seen, key)
 				}
