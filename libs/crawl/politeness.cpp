@@ -5,9 +5,14 @@
 namespace crosstalk::crawl {
 namespace {
 
-constexpr int timeouts_tolerated = 2;  // One visit can make two.
+constexpr int timeouts_tolerated = 2;
 constexpr Duration respite_after_timeouts = 5min;
 constexpr std::size_t respites_max = 50'000;
+
+// Many a host lets HTTPS time out and answers over HTTP.
+std::string key_of(const http_client::Url& url) {
+  return (url.secure ? "https:" : "http:") + url.host;
+}
 
 }  // namespace
 
@@ -40,23 +45,24 @@ std::optional<SteadyTime> Turns::end_of_next_pause() const {
   return pausing_.empty() ? std::nullopt : std::optional{pausing_.front().first};
 }
 
-void Respites::note(const std::string& host, const http_client::Reply& reply, WallTime now) {
+void Respites::note(const http_client::Url& url, const http_client::Reply& reply, WallTime now) {
   if (hosts_.size() >= respites_max) hosts_.clear();  // A host that is much asked is soon back.
   if (const auto wait = retry_after(reply, now)) {
-    hosts_[host] = {.until = now + *wait, .status = reply.status};
+    hosts_[key_of(url)] = {.until = now + *wait, .status = reply.status};
   } else if (reply.failure != http_client::Failure::timeout) {
-    hosts_.erase(host);
-  } else if (Respite& respite = hosts_[host]; ++respite.timeouts > timeouts_tolerated) {
+    hosts_.erase(key_of(url));
+  } else if (Respite& respite = hosts_[key_of(url)]; ++respite.timeouts > timeouts_tolerated) {
     respite.until = now + respite_after_timeouts;
     respite.status = 0;
   }
 }
 
-std::optional<http_client::Reply> Respites::excuse(const std::string& host, WallTime now) const {
-  const auto found = hosts_.find(host);
+std::optional<http_client::Reply> Respites::excuse(const http_client::Url& url,
+                                                   WallTime now) const {
+  const auto found = hosts_.find(key_of(url));
   if (found == hosts_.end() || found->second.until <= now) return std::nullopt;
   if (found->second.status == 0) {
-    return {{.failure = http_client::Failure::timeout, .cause = host + " keeps timing out"}};
+    return {{.failure = http_client::Failure::timeout, .cause = url.host + " keeps timing out"}};
   }
   const auto left = std::chrono::ceil<std::chrono::seconds>(found->second.until - now);
   return {{.status = found->second.status, .retry_after = std::to_string(left.count())}};

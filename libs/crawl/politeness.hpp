@@ -10,6 +10,7 @@
 
 #include "core/time.hpp"
 #include "http_client/reply.hpp"
+#include "http_client/url.hpp"
 
 namespace crosstalk::crawl {
 
@@ -39,9 +40,9 @@ class Turns {
 // of sites can redirect to one such host.
 class Respites {
  public:
-  void note(const std::string& host, const http_client::Reply& reply, WallTime now);
+  void note(const http_client::Url& url, const http_client::Reply& reply, WallTime now);
   // What stands in for the host's reply, if it is not to be asked now.
-  std::optional<http_client::Reply> excuse(const std::string& host, WallTime now) const;
+  std::optional<http_client::Reply> excuse(const http_client::Url& url, WallTime now) const;
 
  private:
   struct Respite {

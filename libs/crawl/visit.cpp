@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include "adstxt/host.hpp"
+#include "core/text.hpp"
 #include "crawl/listing.hpp"
 
 namespace crosstalk::crawl {
@@ -18,7 +19,7 @@ using http_client::Url;
 constexpr Duration listing_lifetime = 7 * 24h;
 constexpr std::size_t robots_size_max = std::size_t{512} << 10;
 constexpr std::size_t validator_size_max = 256;
-constexpr std::string_view retry_after_remark = " with Retry-After";
+constexpr std::string_view retry_after_remark = ", Retry-After ";
 
 Url url_of(bool secure, const std::string& host, const std::string& target) {
   return {(secure ? "https://" : "http://") + host + target, secure, host, target};
@@ -66,7 +67,10 @@ std::string validator(const std::string& text) {
 }  // namespace
 
 bool is_asked_to_wait(const adstxt::Fetch& fetch, WallTime now) {
-  return fetch.detail.ends_with(retry_after_remark) && now < fetch.expires_at;
+  const std::size_t at = fetch.detail.find(retry_after_remark);
+  if (fetch.outcome != Outcome::http_error || at == std::string::npos) return false;
+  const auto wait_s = parse_number(fetch.detail.substr(at + retry_after_remark.size()));
+  return now < fetch.tried_at + std::chrono::seconds{wait_s.value_or(0)};
 }
 
 Visit::Visit(adstxt::Entry known, const Rules& rules, RobotsCache& robots)
@@ -159,7 +163,9 @@ Visit::Ending Visit::ending_of(const Reply& reply, WallTime now) const {
   if (reply.status == 401) return ending(Outcome::needs_login, status);
   if (reply.status == 206) return ending(Outcome::cut_off, status);
   if (const auto wait = retry_after(reply, now)) {
-    return ending(Outcome::http_error, status + std::string{retry_after_remark}, wait);
+    return ending(Outcome::http_error,
+                  fmt::format("{}{}{}", status, retry_after_remark, *wait / 1s),
+                  std::max(*wait, rules_.expiry.backoff(known_.fetch.failures + 1)));
   }
   if (reply.status / 100 != 2) return ending(Outcome::http_error, status);
   if (reply.media_type == media_type()) return ending(Outcome::fetched, status, lifetime);
@@ -221,7 +227,8 @@ void Visit::fail(Ending ending, WallTime now) {
     const bool host_is_out_of_reach =
         !attempt_.is_redirected() &&
         (ending.outcome == Outcome::dns_failure || ending.outcome == Outcome::address_refused);
-    const bool is_busy = ending.detail.ends_with(retry_after_remark) || ending.detail == "HTTP 429";
+    const bool is_busy =
+        ending.detail.find(retry_after_remark) != std::string::npos || ending.detail == "HTTP 429";
     const bool is_users_url =
         is(Kind::sellers_json) && rules_.sellers_urls.contains(known_.source.name);
     if (host_is_out_of_reach || is_busy || is_users_url) return give_up(ending, now);

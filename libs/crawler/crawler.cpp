@@ -103,13 +103,13 @@ void Crawler::step(Id id) {
     end_turn(job);
     return store_soon(id);
   }
-  if (auto excuse = respites_.excuse(job.visit.url().host, now)) {
+  if (auto excuse = respites_.excuse(job.visit.url(), now)) {
     job.visit.take(*excuse, now);
     return step(id);
   }
   fetcher_.start(*std::move(fetch), [this, id, &job](http_client::Reply& reply) {
     const WallTime then = read_clocks().wall;
-    respites_.note(job.visit.url().host, reply, then);
+    respites_.note(job.visit.url(), reply, then);
     job.visit.take(reply, then);
     step(id);
   });

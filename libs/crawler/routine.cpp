@@ -16,15 +16,12 @@ constexpr std::uint32_t failures_until_forgotten = 8;
 
 void report(const Pass::Progress& progress) {
   for (const Pass::Input& input : progress.inputs) {
-    if (!input.error.empty())
-      log::error("Cannot read domains from {}: {}", input.store, input.error);
     if (input.skipped == 0) continue;
     log::warn("{} rows of {} name no domain, first row {}", input.skipped, input.store,
               input.first_skipped[0].line);
   }
   if (progress.total > 0) log::info("Crawled {} files", progress.total);
   for (const auto& [store, delivered, error, has_ended] : progress.outputs) {
-    if (!error.empty()) log::error("Cannot write records to {}: {}", store, error);
     if (delivered.refused == 0) continue;
     log::warn("{} refused {} domains, first {}", store, delivered.refused, delivered.first_refusal);
   }

@@ -1,6 +1,7 @@
 #include "recrawler.hpp"
 
 #include <deque>
+#include <map>
 
 #include "api/json.hpp"
 #include "crawler/pause.hpp"
@@ -62,6 +63,9 @@ class Tally {
 
  private:
   void set_failing(const std::string& store, const std::string& use, const std::string& error) {
+    const std::string subject = fmt::format("The crawler's store {} ({})", store, use);
+    log::Outage& outage = outages_.try_emplace(subject, subject).first->second;
+    error.empty() ? outage.recovered() : outage.failed(error);
     metrics_
         .gauge("crawler_store_failing", "1 if a store's last use failed.",
                {{"store", store}, {"use", use}})
@@ -71,6 +75,7 @@ class Tally {
   Metrics& metrics_;
   crawler::OutcomeCounts outcomes_{};
   std::deque<Json> failures_;
+  std::map<std::string, log::Outage> outages_;
 };
 
 }  // namespace

@@ -356,3 +356,11 @@ def test_an_empty_list_leaves_the_last_output(sites, crawl):
     result = crawl("--input", "list.csv", status=1)
     assert "no domain to crawl" in result.errors
     assert result.records == OLD_ROWS
+
+
+def test_a_look_at_one_domain_leaves_the_stores_of_unnamed_settings_alone(sites, crawl):
+    sites.pages[URL] = NEW
+    stores = {"datastores.write": "file", "filestore.outputfilename": str(crawl.output)}
+    crawl.config(stores=stores).rename(crawl.folder / "config.json")
+    assert NEW_ROWS[0] in crawl.run("site.example")[0]
+    assert not crawl.output.exists()

@@ -133,3 +133,16 @@ def test_listed_domains_go_to_the_stores_and_a_crash_repeats_no_fetch(world, sit
     start(world, sites, stores=stores, pass_interval_ms=1000)
     sites.pages[URL] = "x.example, 3, DIRECT"
     wait_until(lambda: ",3,DIRECT" in output.read_text())
+
+
+def test_a_store_that_is_away_gets_its_records_when_it_is_back(world, sites):
+    sites.pages[URL] = "x.example, 1, DIRECT"
+    (world.folder / "list.csv").write_text("site.example")
+    stores = {"datastores.read": "file", "filestore.inputfilename": "list.csv"}
+    stores |= {"datastores.write": "db", "jdbc.db.url": world.database.jdbc}
+    stores["jdbc.db.insertquery"] = "INSERT INTO late VALUES (:sourceDomain)"
+    start(world, sites, stores=stores)
+    wait_until(lambda: world[INVENTORY].metric("crosstalk_crawler_store_failing", store="db"))
+    world.database.execute("CREATE TABLE late (domain TEXT)")
+    wait_until(lambda: status(world)["pass"]["phase"] == "ended")
+    assert world.database.execute("SELECT * FROM late") == [{"domain": "site.example"}]

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 
 #include "commands.hpp"
 #include "crawl_settings.hpp"
@@ -96,6 +97,7 @@ Exit verdict_on(const Pass::Progress& progress) {
 
 Exit crawl(Context& context) {
   const CrawlSettings settings = CrawlSettings::read(context);
+  std::signal(SIGPIPE, SIG_IGN);  // A closed pipe fails only the store that writes to it.
   adstxt::Directory directory{settings.folder};
   Loop loop;
   crawler::Crawler crawler{loop, directory, settings.crawler};

@@ -64,7 +64,11 @@ void choose_stores(const Context& context, crawl::Properties& stores) {
     stores[role] = context.text(option) == "-" ? "console" : "file";
     stores[file_key] = context.text(option);
   };
-  if (context.has("DOMAIN") || context.has("--app")) stores.erase("datastores.read");
+  if (context.has("DOMAIN") || context.has("--app") || context.has("--input")) {
+    stores.erase("datastores.read");
+    // A quick look at one domain must not replace the output of settings that were not even named.
+    if (!context.has("--config")) stores.erase("datastores.write");
+  }
   if (!context.has("--json")) stores.emplace("datastores.write", "console");
   choose("--input", "datastores.read", "filestore.inputfilename");
   choose("--output", "datastores.write", "filestore.outputfilename");

@@ -190,6 +190,14 @@ TEST(Visit, A404OverHttpDoesNotDropACopyWhileHttpsIsFailing) {
   EXPECT_FALSE(story.known.has_copy);
 }
 
+TEST(Visit, AShortRetryAfterDoesNotShortenTheBackoff) {
+  Story story{{{Kind::ads_txt, "a.example"}}};
+  EXPECT_EQ(story.visit({{.status = 503, .retry_after = "2"}}).expires_at, noon + 5min);
+  EXPECT_TRUE(is_asked_to_wait(story.known.fetch, noon + 1s));
+  EXPECT_FALSE(is_asked_to_wait(story.known.fetch, noon + 2s));
+  EXPECT_EQ(story.visit({{.status = 429, .retry_after = "7200"}}).expires_at, noon + 2h);
+}
+
 TEST(Visit, RecordsADowngrade) {
   Story story{{{Kind::ads_txt, "a.example"}}};
   EXPECT_TRUE(story.visit({{.status = 308, .location = "http://a.example/x"}, file}).downgraded);
@@ -217,12 +225,14 @@ TEST(Turns, OneVisitorAtATimeWithAPause) {
 
 TEST(Respites, AHostThatKeepsTimingOutIsLeftAloneForAWhile) {
   Respites respites;
+  const http_client::Url url{.secure = true, .host = "a.example"};
   for (int timeouts = 0; timeouts < 3; ++timeouts) {
-    EXPECT_FALSE(respites.excuse("a", noon));
-    respites.note("a", {Failure::timeout}, noon);
+    EXPECT_FALSE(respites.excuse(url, noon));
+    respites.note(url, {Failure::timeout}, noon);
   }
-  EXPECT_TRUE(respites.excuse("a", noon + 4min));
-  EXPECT_FALSE(respites.excuse("a", noon + 5min));
+  EXPECT_TRUE(respites.excuse(url, noon + 4min));
+  EXPECT_FALSE(respites.excuse({.secure = false, .host = "a.example"}, noon));
+  EXPECT_FALSE(respites.excuse(url, noon + 5min));
 }
 
 TEST(Robots, OurGroupAndTheLongestRuleWin) {
