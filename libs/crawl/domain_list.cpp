@@ -48,6 +48,11 @@ std::optional<std::size_t> column_of_domains(const Cells& header) {
   return std::nullopt;
 }
 
+bool is_spreadsheet_error(std::string_view cell) {
+  return cell == "#N/A" ||
+         (cell.find(' ') == cell.npos && (cell.ends_with('!') || cell.ends_with('?')));
+}
+
 // All the cells of a row that holds nothing but hosts, else its first host.
 std::vector<std::string> hosts_among(const Cells& cells) {
   std::vector<std::string> hosts;
@@ -80,7 +85,7 @@ DomainList read_domain_list(std::string_view bytes) {
       list.skipped.clear();  // Titles.
       continue;
     }
-    if (row.starts_with('#')) continue;
+    if (row.starts_with('#') && !is_spreadsheet_error(cells[0])) continue;
     auto hosts = hosts_among(column && *column < cells.size() ? Cells{cells[*column]} : cells);
     if (hosts.empty() && cells.size() == 1) hosts = hosts_among(cells_of(row, " "));
     const bool is_header = list.hosts.empty() && !column && row.find('.') == row.npos;

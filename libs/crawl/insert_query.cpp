@@ -33,7 +33,8 @@ std::size_t end_of_quoted(std::string_view sql, std::size_t at) {
 // Takes "(a, f(b, c))" off `sql`, and returns its items.
 std::vector<std::string_view> take_list(std::string_view& sql) {
   std::vector<std::string_view> items;
-  if (!(sql = trim(sql)).starts_with('(')) return {};
+  sql = trim(sql);
+  if (!sql.starts_with('(')) return {};
   for (std::size_t at = 0, start = 1, depth = 0; at < sql.size(); at = end_of_quoted(sql, at) + 1) {
     depth += sql[at] == '(' ? 1 : 0;
     if (depth == 1 && (sql[at] == ',' || sql[at] == ')')) {
@@ -87,7 +88,8 @@ InsertQuery::InsertQuery(std::string_view sql, Marks marks) : marks_{marks} {
   const std::string table = sql_.substr(into + 5, opening - into - 5);
   std::string_view rest = std::string_view{sql_}.substr(opening);
   const auto columns = take_list(rest);
-  if (!equal_ignoring_case((rest = trim(rest)).substr(0, 6), "values")) return;
+  rest = trim(rest);
+  if (!equal_ignoring_case(rest.substr(0, 6), "values")) return;
   const std::string_view group = rest = rest.substr(6);
   const auto values = take_list(rest);
   if (values.empty() || values.size() != columns.size()) return;

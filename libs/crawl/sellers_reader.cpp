@@ -3,6 +3,7 @@
 #include <simdjson.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/text.hpp"
 
@@ -32,7 +33,14 @@ SellersReader::SellersReader() : parser_{std::make_unique<Parser>()} {}
 SellersReader::~SellersReader() = default;
 
 bool SellersReader::read(std::string_view bytes) {
-  failed_ = failed_ || !std::ranges::all_of(bytes, [this](char next) { return take(next); });
+  for (const char* at = bytes.begin(); at != bytes.end() && !failed_; ++at) {
+    if (in_text_ && !escaped_ && in_sellers_ && depth_ > 2) {  // Most of a file is such text.
+      const char* end =
+          std::find_if(at, bytes.end() - 1, [](char c) { return c == '"' || c == '\\'; });
+      seller_.append(std::exchange(at, end), end);
+    }
+    failed_ = !take(*at);
+  }
   return !failed_;
 }
 

@@ -16,7 +16,7 @@ using crawl::Pointer;
 constexpr std::size_t visits_per_fetch_max = 20;  // Most of them wait for a busy domain.
 constexpr std::size_t sellers_lanes = 8;
 constexpr Duration store_delay = 50ms;
-constexpr std::size_t unstored_records_max = 20'000;  // Few enough to be still in the cache.
+constexpr std::size_t unstored_bytes_max = std::size_t{1} << 20;  // These are still in the cache.
 
 // The usual limit of 1,024 is too few for 500 sockets and their name look-ups.
 void allow_many_files() {
@@ -110,6 +110,7 @@ void Crawler::step(Id id) {
   fetcher_.start(*std::move(fetch), [this, id, &job](http_client::Reply& reply) {
     const WallTime then = read_clocks().wall;
     respites_.note(job.visit.url(), reply, then);
+    unstored_bytes_ += reply.body.size();
     job.visit.take(reply, then);
     step(id);
   });
@@ -123,16 +124,14 @@ void Crawler::end_turn(Job& job) {
 
 void Crawler::store_soon(Id id) {
   unstored_.push_back(id);
-  if (const auto* file = std::get_if<adstxt::SharedFile>(&jobs_.at(id).visit.change()->copy)) {
-    unstored_records_ += (*file)->records.size();
-  }
-  if (unstored_records_ > unstored_records_max) return store();
+  const bool was_streamed = jobs_.at(id).visit.known().source.kind == Kind::sellers_json;
+  if (was_streamed || unstored_bytes_ > unstored_bytes_max) return store();
   if (unstored_.size() == 1) store_timer_.after(store_delay, [this] { store(); });
 }
 
 void Crawler::store() {
   store_timer_.cancel();
-  unstored_records_ = 0;
+  unstored_bytes_ = 0;
   const std::vector<Id> ids = std::exchange(unstored_, {});
   std::vector<adstxt::Change> changes;
   std::vector<std::pair<Visited, bool>> results;  // With whether the pointers are still to be read.

@@ -71,7 +71,7 @@ class Crawler {
   std::size_t fetching_ = 0;
   bool is_woken_ = false;
   std::vector<Id> unstored_;
-  std::size_t unstored_records_ = 0;
+  std::size_t unstored_bytes_ = 0;
   Timer turn_timer_;
   Timer store_timer_;
   http_client::Fetcher fetcher_;

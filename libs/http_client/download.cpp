@@ -131,7 +131,8 @@ curl_socket_t Download::open_socket(const curl_sockaddr& peer) {
 }
 
 bool Download::take_header(std::string_view line) {
-  if ((header_size_ += line.size()) > header_size_max) {
+  header_size_ += line.size();
+  if (header_size_ > header_size_max) {
     stop_ = Stop::oversized;
     return false;
   }
@@ -167,7 +168,8 @@ Download::Stop Download::take_body(std::string_view bytes) {
     if (std::cmp_greater(announced, fetch_.body_size_max)) return Stop::oversized;
     if (!fetch_.stream) reply_.body.reserve(std::clamp<curl_off_t>(announced, 0, small_body_size));
   }
-  if ((body_size_ += bytes.size()) > fetch_.body_size_max) return Stop::oversized;
+  body_size_ += bytes.size();
+  if (body_size_ > fetch_.body_size_max) return Stop::oversized;
   if (fetch_.stream) return fetch_.stream(bytes) ? Stop::none : Stop::unwanted;
   if (!has_room_ && body_size_ > small_body_size && bytes_held_ > bytes_held_max) {
     return Stop::crowded_out;

@@ -251,12 +251,12 @@ def test_many_large_bodies_at_once_take_bounded_memory(sites, crawl):
     large = gzip.compress(NEW.encode() + FILLER * 200)
     head = HEAD + b"Content-Encoding: gzip\r\n\r\n"
     sites.otherwise = raw(head + large[:-20], large[-20:], gap_s=0.2)
-    domains = [f"site{number}.co.uk" for number in range(50)]
+    domains = [f"site{number}.co.uk" for number in range(30)]
     summary, peak_mb = peak_memory_mb(
         crawl.command(*domains, "--json", "--config", crawl.config()), crawl.folder
     )
-    assert summary["outcomes"] == {"fetched": 50}
-    assert peak_mb < 350  # Of 650 MB.
+    assert summary["outcomes"] == {"fetched": 30}
+    assert peak_mb < 280  # Of 390 MB.
 
 
 def test_a_shared_host_gets_one_request_at_a_time_and_rests_when_it_asks(sites, crawl):

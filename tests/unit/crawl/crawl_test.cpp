@@ -66,6 +66,7 @@ TEST(DomainList, IsReadAsPeopleKeepIt) {
            "GlobalRank,Domain,TLD\n1,a.example,co.uk\n2,b.example,com",
            "\"Acme, c.example\";ads@d.example;a.example\nB|b.example|9.5",
            "a.example, b.example",
+           "#N/A,a.example\n#REF!,b.example\n#3,c.example",
        }) {
     const DomainList list = read_domain_list(text);
     EXPECT_THAT(list.hosts, ElementsAre("a.example", "b.example")) << text;
