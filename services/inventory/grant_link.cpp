@@ -13,7 +13,7 @@ constexpr Duration leaving_patience = 1s;
 
 // Reports of many groups are spaced out, so that they take a small part of either daemon's time.
 Duration rest_after(const ad_groups::Report& report) {
-  return std::min<Duration>(5ms + std::ssize(report.usage) * 1ms / 4, 250ms);
+  return std::min<Duration>(5ms + std::ssize(report.usage) * 1ms, 250ms);
 }
 
 ad_groups::Purse new_purse() {
