@@ -17,7 +17,9 @@ namespace {
 }  // namespace
 
 GroupId group_in(std::string_view text) {
-  const std::optional<GroupId> group = parse_number(trim(text));
+  std::string_view digits = trim(text);
+  if (digits.ends_with(".0")) digits.remove_suffix(2);  // From a writer that has only floats.
+  const std::optional<GroupId> group = parse_number(digits);
   if (!group || *group < 0) refuse("adGroupId", text, "a whole number, 0 or more");
   return *group;
 }

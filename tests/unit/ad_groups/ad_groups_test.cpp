@@ -147,9 +147,10 @@ TEST(Messages, ComeThroughWholeOrNotAtAll) {
 TEST(Requests, AreReadAsPeopleWriteThem) {
   RequestParser parser;
   const auto [is_batch, all] = parser.parse(
-      R"( [{"adgroupid":" 101 "}, {"adGroupId":7,"seller":{"system":"a.example","account":12}}])");
+      R"( [{"adgroupid":" 101 "}, {"adGroupId":7.0,"seller":{"system":"a.example","account":12}}])");
   ASSERT_TRUE(is_batch && all.size() == 2);
   EXPECT_EQ(all[0].group, 101);
+  EXPECT_EQ(all[1].group, 7);
   EXPECT_EQ(all[1].seller_account, "12");
   for (const auto& [body, cause] : std::map<std::string, std::string>{
            {"", "must be JSON"},

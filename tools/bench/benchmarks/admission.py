@@ -70,7 +70,7 @@ class Rig:
         self._admitted = 0
 
     def post(self, port: int, bodies: list[str], connections: int, count: int, rate: float) -> Any:
-        command = [self.programs / "gate-load", *map(str, (port, connections, count, rate))]
+        command = list(map(str, (self.programs / "gate-load", port, connections, count, rate)))
         return json.loads(subprocess.check_output(command, input="\n".join(bodies), text=True))
 
     def admit(self, count: int, *, batched: bool, rate: float = 0) -> Any:
