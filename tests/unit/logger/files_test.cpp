@@ -133,7 +133,8 @@ TEST_F(LogFolder, KilledAndFrozenLoggersWriteEachRecordOnce) {
   std::mt19937 chance{1};
   for (int fault = 0; fault < 600; ++fault) {
     pid_t& logger = loggers.at(chance() % loggers.size());
-    if (logger <= 0 && (logger = fork()) == 0) log_for_ever();
+    if (logger == 0) logger = fork();
+    if (logger == 0) log_for_ever();
     ASSERT_GT(logger, 0);
     std::this_thread::sleep_for(std::chrono::microseconds{chance() % 5000});
     const auto kind = chance() % 4;

@@ -36,7 +36,7 @@ TEST(Escapes, AreReversibleAndLeaveNoControlCharacter) {
     const std::string text = escaped(field);
     ASSERT_EQ(unescape(text), field);
     ASSERT_TRUE(std::ranges::none_of(text, [](char c) { return c < ' '; })) << text;
-    const std::string pair = text + '\t' + text;
+    const std::string pair = (text + '\t').append(text);
     std::string again;
     append_joined(again, pair);
     ASSERT_EQ(again, pair);
