@@ -161,7 +161,7 @@ void Lookup::export_domains(const http::Request& request, const http::Respond& r
 void Lookup::respond_later(std::function<http::Response()> work, const http::Respond& respond) {
   if (waiting_ == waiting_max) return respond(http::refusal(503, "Too many such requests wait."));
   ++waiting_;
-  worker_.post([this, work = std::move(work), respond]() mutable {
+  worker_.post([this, work = std::move(work), respond = respond]() mutable {
     http::Response response = http::refusal(500, "The crawled files cannot be read. See the log.");
     try {
       response = work();

@@ -30,6 +30,7 @@ struct Finding {
 
 std::vector<Finding> findings_in(const File& file) {
   std::vector<Finding> findings;
+  findings.reserve(file.problems.size());
   for (const auto& [line, fault, text] : file.problems) {
     findings.push_back({line, loses_line(fault), explain(fault), std::string{text}});
   }

@@ -72,7 +72,7 @@ class Folder : public SellerSource {
 std::string url_of_inventory(Context& context) {
   if (context.has("--url")) return context.text("--url");
   Config& config = context.config();
-  const std::string url = config.text("inventory_url", "$INVENTORY_URL");
+  std::string url = config.text("inventory_url", "$INVENTORY_URL");
   if (!url.empty()) return url;
   return Address{reachable_host(read_listen_address(config, "listen", "$LISTEN")),
                  config.port("inventory.http_port", "10800")}

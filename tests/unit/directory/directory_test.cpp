@@ -110,7 +110,7 @@ TEST_F(Stored, IndexAgreesWithPlainSetsThroughChangesAndRestarts) {
     std::string text;
     model[host].clear();
     for (auto left = random() % 20; left > 0; --left) {
-      const unsigned code = *model[host].insert(random() % (2 * accounts)).first;
+      const unsigned code = *model[host].insert(random() % (2UL * accounts)).first;
       text += fmt::format("ssp.com,{},{}\n", code / 2, code % 2 ? "RESELLER" : "DIRECT");
     }
     text.empty() ? lose(host) : publish(host, text);
