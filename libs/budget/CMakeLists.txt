@@ -1,1 +1,1 @@
-crosstalk_library(budget PUBLIC crosstalk::reports crosstalk::wins)
+crosstalk_library(budget PUBLIC crosstalk::flight crosstalk::reports crosstalk::wins absl::btree)

@@ -52,6 +52,7 @@ class Book {
               Scope scope = Scope::all_regions) const;
   // Of all campaigns, known or not.
   Spend platform_spend(const Periods& now, Scope scope = Scope::all_regions) const;
+  bool has_other_regions() const { return regions_.size() > 1; }
   // For people, of all regions: each win counts for at most one creative.
   Spend report(const SpendQuery& query, const Periods& now) const;
 

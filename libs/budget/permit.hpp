@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "budget/verdict.hpp"
@@ -14,12 +15,17 @@ constexpr Duration runway_max = 15s;
 // After this long without the controller, every permit has run out.
 constexpr Duration silence_max = 5s;
 
+// The controller ends a burst itself. A permit's own end, so much later, is for when it cannot.
+constexpr Duration burst_grace = 100ms;
+
 struct Permit {
   std::string campaign;
   Standing standing;
   // For how long it may spend, from the moment up to which the feed is complete. Whole seconds, so
   // that it seldom changes.
   Duration runway{};
+  // Near a limit: for how long it may spend from now, should the controller say no more.
+  std::optional<Duration> lasts;
 
   bool operator==(const Permit&) const = default;
 };

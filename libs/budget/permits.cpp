@@ -5,19 +5,22 @@
 
 namespace crosstalk::budget {
 
-void Permits::grant(Permit permit) {
+void Permits::grant(Permit permit, SteadyTime judged_at) {
   granted_.push_back(permit.campaign);
-  held_[granted_.back()].permit = std::move(permit);
+  Held& held = held_[permit.campaign];
+  held.ends_at = permit.lasts ? judged_at + *permit.lasts : SteadyTime::max();
+  if (permit.lasts) ends_.emplace(held.ends_at, permit.campaign);
+  held.permit = std::move(permit);
 }
 
-void Permits::renew(SteadyTime judged_at, SteadyTime complete_at) {
-  complete_at_ = judged_at_ ? std::max(complete_at_, complete_at) : complete_at;
-  judged_at_ = std::max(judged_at_.value_or(judged_at), judged_at);
+void Permits::renew(SteadyTime judged_at, SteadyTime complete_at, Duration patience) {
+  complete_at_ = silent_at_ ? std::max(complete_at_, complete_at) : complete_at;
+  silent_at_ = judged_at + std::min(patience, silence_max);
 }
 
 std::vector<std::string> Permits::review(SteadyTime now) {
   Duration used = Duration::max();
-  if (judged_at_ && now < *judged_at_ + silence_max) {
+  if (silent_at_ && now < *silent_at_) {
     used = std::min<Duration>(std::chrono::floor<std::chrono::seconds>(now - complete_at_),
                               runway_max);
     if (used < runway_min) used = {};
@@ -26,18 +29,22 @@ std::vector<std::string> Permits::review(SteadyTime now) {
   std::vector<std::string> changed;
   const auto update = [&](Held& held) {
     Standing standing = held.permit.standing;
-    if (standing.campaign.reason == Reason::run && used >= held.permit.runway) {
+    if (standing.campaign.reason == Reason::run &&
+        (used >= held.permit.runway || now >= held.ends_at)) {
       standing.campaign = {Reason::spend_unknown};
     }
     if (standing == held.standing) return;
     held.standing = std::move(standing);
     changed.push_back(held.permit.campaign);
   };
-  const std::vector<std::string> granted = std::exchange(granted_, {});
+  std::vector<std::string> due = std::exchange(granted_, {});
+  while (!ends_.empty() && ends_.begin()->first <= now) {
+    due.push_back(std::move(ends_.extract(ends_.begin()).mapped()));
+  }
   if (std::exchange(runway_used_, used) != used) {
     for (auto& [campaign, held] : held_) update(held);
   } else {
-    for (const std::string& campaign : granted) {
+    for (const std::string& campaign : due) {
       if (const auto found = held_.find(campaign); found != held_.end()) update(found->second);
     }
   }
@@ -46,9 +53,10 @@ std::vector<std::string> Permits::review(SteadyTime now) {
 
 std::optional<SteadyTime> Permits::next_review() const {
   if (controller_is_silent()) return std::nullopt;
-  const SteadyTime silent_at = *judged_at_ + silence_max;
-  if (runway_used_ >= runway_max) return silent_at;
-  return std::min(silent_at, complete_at_ + std::max<Duration>(runway_min, runway_used_ + 1s));
+  SteadyTime next = *silent_at_;
+  if (!ends_.empty()) next = std::min(next, ends_.begin()->first);
+  if (runway_used_ >= runway_max) return next;
+  return std::min(next, complete_at_ + std::max<Duration>(runway_min, runway_used_ + 1s));
 }
 
 const Standing& Permits::standing(const std::string& campaign) const {

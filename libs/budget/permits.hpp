@@ -2,6 +2,7 @@
 
 #include <absl/container/node_hash_map.h>
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,10 +14,10 @@ namespace crosstalk::budget {
 // The permits that a manager holds, each of which runs out unless it is renewed.
 class Permits {
  public:
-  void grant(Permit permit);
+  void grant(Permit permit, SteadyTime judged_at);
   void remove(const std::string& campaign) { held_.erase(campaign); }
   // At `judged_at` the controller stood by every permit, with a feed complete up to `complete_at`.
-  void renew(SteadyTime judged_at, SteadyTime complete_at);
+  void renew(SteadyTime judged_at, SteadyTime complete_at, Duration patience = silence_max);
 
   // Lets permits run out or come back, and gives the campaigns whose standing has changed.
   std::vector<std::string> review(SteadyTime now);
@@ -31,11 +32,13 @@ class Permits {
   struct Held {
     Permit permit;
     Standing standing;
+    SteadyTime ends_at = SteadyTime::max();
   };
 
   absl::node_hash_map<std::string, Held> held_;
   std::vector<std::string> granted_;
-  std::optional<SteadyTime> judged_at_;
+  std::multimap<SteadyTime, std::string> ends_;  // Some have been replaced since.
+  std::optional<SteadyTime> silent_at_;
   SteadyTime complete_at_;
   Duration runway_used_ = Duration::max();  // In whole seconds; 0 while no permit can have run out.
 };

@@ -72,6 +72,7 @@ class Client::Impl {
     return permits_.standing(campaign);
   }
 
+  void set_leading(bool leads) { leads_ = leads; }
   bool current() const { return current_; }
 
   void ask(const std::vector<SpendQuery>& queries, OnAnswer done) {
@@ -112,6 +113,7 @@ class Client::Impl {
       body = open_questions();
       for (const auto& [campaign, terms] : terms_) body.terms.push_back(terms);
     }
+    body.leads = leads_;
     return link_.send(encode({header, std::move(body)}));
   }
 
@@ -121,16 +123,18 @@ class Client::Impl {
     if (body == nullptr) return fault_.failed(unreadable_message);
     fault_.recovered();
 
-    const bool in_step = conversation_.accept(message->header, read_clocks().steady);
+    const SteadyTime now = read_clocks().steady;
+    const bool in_step = conversation_.accept(message->header, now);
+    const std::optional<SteadyTime> judged_at = conversation_.dated();
     if (in_step) {
       for (budget::Permit& permit : body->permits) {
-        if (terms_.contains(permit.campaign)) permits_.grant(std::move(permit));
+        if (terms_.contains(permit.campaign))
+          permits_.grant(std::move(permit), judged_at.value_or(now));
       }
     }
     // Permits are renewed only while both ends hold the same terms and the same permits.
-    const std::optional<SteadyTime> judged_at = conversation_.dated();
     const bool renews = in_step && message->header.in_step && body->feed_age && judged_at;
-    if (renews) permits_.renew(*judged_at, *judged_at - *body->feed_age);
+    if (renews) permits_.renew(*judged_at, *judged_at - *body->feed_age, body->renewal_lasts);
     judged_ = renews ? conversation_.answered() : 0;
     if (conversation_.whole_is_due()) send({});
     review();
@@ -156,6 +160,7 @@ class Client::Impl {
   std::int64_t terms_sent_in_ = 1;  // Message numbers.
   std::int64_t judged_ = 0;
   bool current_ = false;
+  bool leads_ = false;
   std::map<std::int64_t, OpenQuestion> questions_;
   std::int64_t last_question_ = 0;
   log::Outage fault_{"The link to budget-controller"};
@@ -174,6 +179,8 @@ void Client::set_terms(std::vector<CampaignTerms> terms) { impl_->set_terms(std:
 const budget::Standing& Client::standing(const std::string& campaign) const {
   return impl_->standing(campaign);
 }
+
+void Client::set_leading(bool leads) { impl_->set_leading(leads); }
 
 bool Client::current() const { return impl_->current(); }
 

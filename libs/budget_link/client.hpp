@@ -41,6 +41,9 @@ class Client {
   // Replaces all terms. Only the difference is sent, until the controller holds it.
   void set_terms(std::vector<CampaignTerms> terms);
 
+  // Whether this manager commands the bidders, so that its permits say what is bidding.
+  void set_leading(bool leads);
+
   // `spend_unknown` for a campaign without a permission in force.
   const budget::Standing& standing(const std::string& campaign) const;
 

@@ -33,7 +33,7 @@ void members(auto& io, wins::CreativePrice& v) { io(v.campaign, v.creative, v.ty
 void members(auto& io, budget::Verdict& v) { io(v.reason, v.spent, v.limit); }
 void members(auto& io, budget::CreativeVerdict& v) { io(v.id, v.kind, v.verdict); }
 void members(auto& io, budget::Standing& v) { io(v.campaign, v.stopped_creatives); }
-void members(auto& io, budget::Permit& v) { io(v.campaign, v.standing, v.runway); }
+void members(auto& io, budget::Permit& v) { io(v.campaign, v.standing, v.runway, v.lasts); }
 void members(auto& io, budget::Spend& v) { io(v.total, v.daily, v.hourly); }
 void members(auto& io, budget::SpendQuery& v) { io(v.campaign, v.creative, v.kind); }
 void members(auto& io, Question& v) { io(v.id, v.queries); }
@@ -45,10 +45,17 @@ void members(auto& io, budget::Outlay& v) { io(v.spend, v.rate, v.forecast); }
 void members(auto& io, Answer& v) { io(v.id, v.outlays); }
 void members(auto& io, Report& v) { io(v.batch, v.partition_count, v.end_offset, v.complete_age); }
 void members(auto& io, Placement& v) { io(v.partition, v.position); }
-void members(auto& io, FromManager& v) { io(v.terms, v.removed, v.questions); }
-void members(auto& io, ToManager& v) { io(v.permits, v.feed_age, v.answers); }
+void members(auto& io, FromManager& v) { io(v.terms, v.removed, v.questions, v.leads); }
+void members(auto& io, ToManager& v) { io(v.permits, v.feed_age, v.answers, v.renewal_lasts); }
 void members(auto& io, FromConsumer& v) { io(v.unplaced, v.reports, v.event); }
 void members(auto& io, ToConsumer& v) { io(v.prices, v.placements); }
+void members(auto& io, flight::Cohort& v) { io(v.age, v.bids); }
+void members(auto& io, flight::Passage& v) { io(v.bucket, v.noticed_before, v.noticed_within); }
+void members(auto& io, flight::Sighting& v) { io(v.campaign, v.creative, v.cohorts, v.passages); }
+void members(auto& io, Reach& v) { io(v.partition, v.from, v.to, v.complete_age); }
+void members(auto& io, FromAggregator& v) { io(v.partition_count, v.reaches, v.sightings); }
+void members(auto& io, Offset& v) { io(v.partition, v.next); }
+void members(auto& io, ToAggregator& v) { io(v.offsets); }
 void members(auto& io, Header& v) {
   io(v.number, v.whole, v.sent_at, v.heard, v.in_step, v.sent_by_your_clock);
 }
@@ -184,8 +191,8 @@ std::string encode(const Message& message) {
 
 std::optional<Message> decode(std::string_view bytes) try {
   using Body = decltype(Message::body);
-  static const std::array<Body, std::variant_size_v<Body>> blanks{FromManager{}, ToManager{},
-                                                                  FromConsumer{}, ToConsumer{}};
+  static const std::array<Body, std::variant_size_v<Body>> blanks{
+      FromManager{}, ToManager{}, FromConsumer{}, ToConsumer{}, FromAggregator{}, ToAggregator{}};
   Reader reader{bytes};
   if (reader.number() != link_version) return std::nullopt;
   Message message;

@@ -9,6 +9,7 @@
 #include "budget/permit.hpp"
 #include "budget_link/conversation.hpp"
 #include "core/terms.hpp"
+#include "flight/sighting.hpp"
 #include "wins/batch.hpp"
 #include "wins/prices.hpp"
 
@@ -32,6 +33,7 @@ struct FromManager {
   std::vector<CampaignTerms> terms;
   std::vector<std::string> removed;
   std::vector<Question> questions;
+  bool leads = false;  // It commands the bidders.
 };
 
 struct ToManager {
@@ -39,6 +41,7 @@ struct ToManager {
   // Renews every permit. Without it, the controller has not caught up and is judging nothing.
   std::optional<Duration> feed_age;
   std::vector<Answer> answers;
+  Duration renewal_lasts = budget::silence_max;  // Less near the platform's cap.
 };
 
 struct Report {
@@ -70,9 +73,33 @@ struct ToConsumer {
   std::vector<Placement> placements;
 };
 
+// The stretch of one partition of bids that an aggregator's message covers.
+struct Reach {
+  wins::Partition partition;
+  std::optional<std::int64_t> from;  // Empty: it asks where to start.
+  std::int64_t to = -1;
+  std::optional<Duration> complete_age;
+};
+
+// It is taken only if every reach starts where the controller stands.
+struct FromAggregator {
+  std::int32_t partition_count = 0;
+  std::vector<Reach> reaches;
+  std::vector<flight::Sighting> sightings;
+};
+
+struct Offset {
+  std::int32_t partition = 0;
+  std::int64_t next = -1;  // Negative: never read.
+};
+
+struct ToAggregator {
+  std::vector<Offset> offsets;  // Empty if the message was taken.
+};
+
 struct Message {
   Header header;
-  std::variant<FromManager, ToManager, FromConsumer, ToConsumer> body;
+  std::variant<FromManager, ToManager, FromConsumer, ToConsumer, FromAggregator, ToAggregator> body;
 };
 
 std::string encode(const Message& message);

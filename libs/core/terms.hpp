@@ -52,7 +52,8 @@ struct Schedule {
   bool includes_hour_of(WallTime time) const {
     using namespace std::chrono;
     const auto day = floor<days>(time);
-    return !hours || hours->test((weekday{day}.c_encoding() * 24) + ((time - day) / 1h));
+    const std::size_t days_since_sunday = weekday{day}.c_encoding();
+    return !hours || hours->test((days_since_sunday * 24) + ((time - day) / 1h));
   }
   bool operator==(const Schedule&) const = default;
 };

@@ -102,8 +102,9 @@ std::span<const Notice> Folder::read(std::span<const Record> records, WallTime n
   notice.line = {ids.first + epoch_ms(notice.hour), ids.second + type};
 
   const std::optional<Money> price = Money::parse_cpm(win->price);
-  // Without a request id, nothing shows that two wins are one.
-  if (!win->request.empty()) notice.identity = identity_of(win->request, ids.first, price);
+  // Without a request id, nothing shows that two wins are one. A bidder writes each bid once.
+  if (!win->request.empty() && event_ != Event::bid)
+    notice.identity = identity_of(win->request, ids.first, price);
 
   if (price >= Money{} && price <= rules_.price_max) {
     notice.charge = *price;

@@ -38,10 +38,10 @@ std::string_view* member_of_pixel_named(const char* key, Win& win) {
   return is(key, "timestamp") ? &win.timestamp : nullptr;
 }
 
-// Without the request id: a bidder writes each bid once, so none is remembered to find repeats.
 std::string_view* member_of_bid_named(const char* key, Win& win) {
   if (is(key, "adid")) return &win.campaign;
   if (is(key, "crid")) return &win.creative;
+  if (is(key, "oidStr")) return &win.request;
   if (is(key, "exchange")) return &win.exchange;
   return is(key, "timestamp") ? &win.timestamp : nullptr;
 }

@@ -1,2 +1,2 @@
 crosstalk_program(budget-controller crosstalk::api crosstalk::budget_link crosstalk::kafka crosstalk::ledger
-  crosstalk::opening)
+  crosstalk::notebook crosstalk::opening)

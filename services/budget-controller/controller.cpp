@@ -56,6 +56,7 @@ Controller::Controller(Host& host, Settings settings)
     gaps(host.metrics, cause);  // An alert on a rise needs the zero before it.
   }
   add_routes(host.routes, keeper_);
+  add_release_route(host.routes, std::bind_front(&Controller::release, this));
   ticker_.every(1s, [this] { each_second(); });
   each_second();
 }
@@ -68,7 +69,7 @@ std::vector<std::string> Controller::problems() const {
 
 void Controller::drain(const Task& done) {
   draining_ = true;
-  keeper_.finish(done);
+  keeper_.finish([this, done] { foresight_.store(done); });
 }
 
 void Controller::receive(const std::string& peer, std::string_view bytes) {
@@ -77,11 +78,14 @@ void Controller::receive(const std::string& peer, std::string_view bytes) {
   std::optional<budget_link::Message> message = budget_link::decode(bytes);
   if (!message) return link_fault_.failed(budget_link::unreadable_message);
   const Now now = read_clocks();
+  foresight_.follow_clock(now);
   if (auto* terms = std::get_if<budget_link::FromManager>(&message->body)) {
     note_prices(terms->terms);
     managers_.receive(peer, message->header, std::move(*terms), evidence(), now);
   } else if (const auto* batches = std::get_if<budget_link::FromConsumer>(&message->body)) {
     serve_consumer(peer, message->header, *batches, now);
+  } else if (const auto* bids = std::get_if<budget_link::FromAggregator>(&message->body)) {
+    serve_aggregator(peer, message->header, *bids, now);
   }
 }
 
@@ -126,6 +130,7 @@ bool Controller::take(const budget_link::Report& report, std::optional<SteadyTim
 
   feed_.note(batch.partition, report.partition_count, report.complete_at(sent_at));
 
+  foresight_.note_wins(batch.lines, keeper_.book()->prices(), now);
   std::int64_t wins = 0;
   for (const wins::Line& line : batch.lines) wins += line.tally.wins;
   wins_booked_.Increment(static_cast<double>(wins));
@@ -148,6 +153,25 @@ void Controller::tell(const std::string& peer, Consumer& consumer, budget_link::
   link_.send(peer, budget_link::encode({header, std::move(body)}));
 }
 
+void Controller::serve_aggregator(const std::string& peer, const budget_link::Header& header,
+                                  const budget_link::FromAggregator& body, Now now) {
+  if (keeper_.book() == nullptr || !foresight_.is_ready()) return;
+  const budget_link::Message reply =
+      foresight_.serve(peer, header, body, keeper_.book()->prices(), now);
+  judge(now);
+  link_.send(peer, budget_link::encode(reply));
+}
+
+std::optional<Money> Controller::release(const std::string& campaign) {
+  if (!evidence()) return std::nullopt;
+  const Now now = read_clocks();
+  const Money released = foresight_.forecasts().release(campaign, now.wall);
+  log::info("Released {} of missing spend for campaign {}", released.text(), campaign);
+  foresight_.store([] {});
+  judge(now);
+  return released;
+}
+
 void Controller::note_prices(const std::vector<CampaignTerms>& terms) {
   if (keeper_.book() == nullptr) return;
   budget_link::ToConsumer news;
@@ -163,6 +187,8 @@ void Controller::note_prices(const std::vector<CampaignTerms>& terms) {
 void Controller::on_new_book() {
   feed_ = {};
   consumers_.clear();
+  foresight_.start_over(keeper_.book() != nullptr);
+  slices_.start_over(keeper_.book() != nullptr);
   opener_.look_again();
   managers_.judge_all_anew();
   if (budget::Book* book = keeper_.book()) {
@@ -175,6 +201,9 @@ void Controller::each_second() {
   const SteadyTime long_ago = now.steady - peer_silence_max;
   managers_.forget_those_silent_since(long_ago);
   std::erase_if(consumers_, [&](const auto& entry) { return entry.second.heard_at < long_ago; });
+
+  foresight_.follow_clock(now);
+  foresight_.each_second(now.steady);
 
   const std::optional<SteadyTime> complete_at = feed_.complete_at();
   const std::chrono::duration<double> age = now.steady - complete_at.value_or(now.steady);
@@ -196,17 +225,26 @@ void Controller::each_second() {
         "Check impressions-consumer and Kafka.",
         slowest.topic, slowest.index, slowest.cluster));
   }
+  if (const std::optional<Evidence> known = evidence()) foresight_.learn(known->view(now));
   judge(now);
 }
 
 void Controller::judge(Now now) {
-  managers_.judge(keeper_.book()->take_touched(), evidence(), now);
+  if (keeper_.book() == nullptr) return;
+  foresight_.follow_clock(now);
+  budget::CampaignIds touched = keeper_.book()->take_touched();
+  touched.merge(foresight_.forecasts().take_touched());
+  managers_.disturb(slices_.slices().take_touched());
+  managers_.judge(touched, evidence(), now);
 }
 
-std::optional<Evidence> Controller::evidence() const {
+std::optional<Evidence> Controller::evidence() {
   const std::optional<SteadyTime> complete_at = feed_.complete_at();
-  if (keeper_.book() == nullptr || !complete_at || !opener_.is_open()) return std::nullopt;
-  return Evidence{*keeper_.book(), *complete_at};
+  if (keeper_.book() == nullptr || !complete_at || !opener_.is_open() || !foresight_.is_ready() ||
+      !slices_.is_ready())
+    return std::nullopt;
+  return Evidence{{*keeper_.book(), foresight_.forecasts(), &slices_.slices(), *complete_at,
+                   foresight_.bids_complete_at()}};
 }
 
 }  // namespace crosstalk::controller

@@ -8,10 +8,12 @@
 #include "budget/feed.hpp"
 #include "budget_link/messages.hpp"
 #include "daemon/daemon.hpp"
+#include "foresight.hpp"
 #include "keeper.hpp"
 #include "managers.hpp"
 #include "opener.hpp"
 #include "settings.hpp"
+#include "slice_keeper.hpp"
 #include "zeromq/link.hpp"
 
 namespace crosstalk::controller {
@@ -36,12 +38,15 @@ class Controller : public Service {
                       const budget_link::FromConsumer& body, Now now);
   bool take(const budget_link::Report& report, std::optional<SteadyTime> sent_at, WallTime now);
   void tell(const std::string& peer, Consumer& consumer, budget_link::ToConsumer body);
+  void serve_aggregator(const std::string& peer, const budget_link::Header& header,
+                        const budget_link::FromAggregator& body, Now now);
+  std::optional<Money> release(const std::string& campaign);
   void note_prices(const std::vector<CampaignTerms>& terms);
 
   void on_new_book();
   void each_second();
   void judge(Now now);
-  std::optional<Evidence> evidence() const;
+  std::optional<Evidence> evidence();
 
   Host& host_;
   const Settings settings_;
@@ -59,7 +64,9 @@ class Controller : public Service {
 
   // Listening comes before the ledger, so that a second copy on one machine ends untouched.
   zeromq::LinkServer link_;
-  Managers managers_{link_};
+  Managers managers_{host_.loop, link_, settings_.policy, [this] { judge(read_clocks()); }};
+  Foresight foresight_{host_, settings_};
+  SliceKeeper slices_{host_, settings_, [this] { judge(read_clocks()); }};
   Timer ticker_{host_.loop};
   AdGroupDesk ad_groups_{host_, settings_, link_};
   Keeper keeper_;

@@ -125,7 +125,7 @@ void PollingController::rewrite_books(Now now) {
 // The correction stands in for the time since the reading, so the figures count as current.
 std::optional<Evidence> PollingController::evidence(Now now) const {
   if (!seen_ || now.steady > seen_at_ + settings_.polling.stale_after) return std::nullopt;
-  return Evidence{*corrected_, now.steady, *observed_};
+  return Evidence{{*corrected_, no_forecasts_, nullptr, now.steady}, *observed_};
 }
 
 }  // namespace crosstalk::controller

@@ -43,7 +43,11 @@ class PollingController : public Service {
   log::Outage link_fault_{"The link"};
 
   zeromq::LinkServer link_;
-  Managers managers_{link_};
+  mutable budget::Forecasts no_forecasts_;
+  Managers managers_{loop_, link_, settings_.policy, [this] {
+                       const Now now = read_clocks();
+                       managers_.judge({}, evidence(now), now);
+                     }};
   Timer next_poll_{loop_};
   Timer ticker_{loop_};
   std::optional<elastic::Index> index_;  // Only the worker uses it.

@@ -1,5 +1,7 @@
 #include "routes.hpp"
 
+#include "api/parse.hpp"
+
 namespace crosstalk::controller {
 namespace {
 
@@ -48,6 +50,22 @@ void add_routes(http::Router& routes, Keeper& keeper) {
   routes.add("/flush", {.handler = [&keeper](const auto& /*request*/, const auto& respond) {
                flush(keeper, respond);
              }});
+}
+
+void add_release_route(http::Router& routes,
+                       std::function<std::optional<Money>(const std::string&)> release) {
+  const auto handle = [release = std::move(release)](const http::Request& request,
+                                                     const http::Respond& respond) {
+    if (request.method != "POST") return respond(http::refusal(405, "Use POST"));
+    const std::optional<api::Json> body = api::parse(request.body);
+    const std::string campaign = body && body->is_object() ? api::text_of(*body, "campaign") : "";
+    if (campaign.empty())
+      return respond(http::refusal(400, "Send a JSON object that names a campaign"));
+    const std::optional<Money> released = release(campaign);
+    if (!released) return respond(http::refusal(503, "budget-controller has not caught up yet"));
+    respond({.body = api::dump({{"error", false}, {"released", api::amount(*released)}})});
+  };
+  routes.add("/missing/release", {.handler = handle});
 }
 
 }  // namespace crosstalk::controller

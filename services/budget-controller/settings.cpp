@@ -36,6 +36,25 @@ AdGroupSettings read_ad_groups(Config& config, const budget::Zone& zone) {
           kafka::read_topic(config, "aggregator.predicted_topic", "predicted-spend-output")};
 }
 
+std::optional<Money> read_platform_cap(Config& config) {
+  constexpr std::string_view key = "budget.platform_daily_cap";
+  const std::string text = config.text(key);
+  const std::optional<Money> cap = Money::parse(trim(text));
+  if (!trim(text).empty() && !(cap >= Money{})) {
+    config.reject(key, fmt::format("is \"{}\", but must be an amount such as 2500.50.", text));
+  }
+  return cap;
+}
+
+budget::Policy read_policy(Config& config) {
+  const budget::Policy usual;
+  return {read_platform_cap(config),
+          {config.milliseconds("budget.on_min_ms", usual.timing.on_min, 1ms, 10s),
+           config.milliseconds("budget.off_min_ms", usual.timing.off_min, 100ms, 10min)},
+          config.integer("budget.pacing_commands_per_s_max", usual.pacing_commands_per_s_max, 1,
+                         100'000)};
+}
+
 }  // namespace
 
 Settings Settings::read(Config& config) {
@@ -56,7 +75,9 @@ Settings Settings::read(Config& config) {
       .elk = elk,
       .history = static_cast<History>(config.choice("elk.history", {"import", "manual", "none"})),
       .polling = read_polling(config, elk),
-      .ad_groups = read_ad_groups(config, elk.zone)};
+      .ad_groups = read_ad_groups(config, elk.zone),
+      .predicts = config.flag("budget.prediction", true),
+      .policy = read_policy(config)};
 }
 
 }  // namespace crosstalk::controller

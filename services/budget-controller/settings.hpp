@@ -4,7 +4,7 @@
 #include <string>
 
 #include "ad_groups/group.hpp"
-#include "budget/book.hpp"
+#include "budget/judge.hpp"
 #include "elastic/settings.hpp"
 #include "kafka/settings.hpp"
 #include "mysql/login.hpp"
@@ -39,6 +39,8 @@ struct Settings {
   History history = History::import;
   Polling polling;
   AdGroupSettings ad_groups;
+  bool predicts = true;
+  budget::Policy policy;
 
   static Settings read(Config& config);
 };

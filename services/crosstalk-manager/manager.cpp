@@ -29,7 +29,13 @@ Manager::Manager(Host& host, const Settings& settings)
                 plan_.review_all(read_clocks().wall);
                 steering_.step_soon();
               }},
-      steering_{host, settings, plan_, memory_, keeper_, [this] { return is_informed(); }},
+      steering_{host,
+                settings,
+                plan_,
+                memory_,
+                keeper_,
+                [this] { return is_informed(); },
+                [this](bool leads) { budgets_.set_leading(leads); }},
       no_bids_{host, settings},
       waits_{host.loop},
       log_stream_{host},

@@ -13,12 +13,14 @@ constexpr Duration standby_reload_period = 30s;
 }  // namespace
 
 Steering::Steering(Host& host, const Settings& settings, fleet::Plan& plan, fleet::Memory& memory,
-                   MemoryKeeper& keeper, std::function<bool()> is_informed)
+                   MemoryKeeper& keeper, std::function<bool()> is_informed,
+                   std::function<void(bool)> on_step)
     : plan_{plan},
       memory_{memory},
       metrics_{host.metrics},
       deadman_key_{settings.deadman_key},
       is_informed_{std::move(is_informed)},
+      on_step_{std::move(on_step)},
       keeper_{keeper},
       store_{host,
              settings,
@@ -88,6 +90,7 @@ void Steering::step() {
     fleet_.reset();
   }
   if (fleet_) fleet_->step(now.steady);
+  on_step_(leads);
   keeper_.step(now.steady);
   if (drained_ && (!keeper_.has_work() || keeper_.failing())) drained_();
 }

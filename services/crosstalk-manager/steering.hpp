@@ -16,7 +16,8 @@ class Steering {
  public:
   // It takes the lease only while `is_informed` says that the plan can be trusted.
   Steering(Host& host, const Settings& settings, fleet::Plan& plan, fleet::Memory& memory,
-           MemoryKeeper& keeper, std::function<bool()> is_informed);
+           MemoryKeeper& keeper, std::function<bool()> is_informed,
+           std::function<void(bool leads)> on_step);
 
   // After the plan for it has changed.
   void review(const std::string& campaign);
@@ -41,6 +42,7 @@ class Steering {
   Metrics& metrics_;
   std::string deadman_key_;
   std::function<bool()> is_informed_;
+  std::function<void(bool)> on_step_;
   MemoryKeeper& keeper_;
   StoreLink store_;
   std::optional<LeaseHolder> lease_;  // An observer has none, and so never leads.

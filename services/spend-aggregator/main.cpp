@@ -1,3 +1,4 @@
+#include "bid_watch.hpp"
 #include "daemon/parts.hpp"
 #include "stage.hpp"
 
@@ -11,9 +12,11 @@ int main(int argc, char** argv) {
                         .http_port_key = "aggregator.http_port",
                         .http_port_fallback = "10900"};
   return run_daemon(argc, argv, program, [](Config& config) -> StartService {
-    return [spend = aggregator::read_spend_job(config),
+    return [bids = aggregator::BidWatch::Settings::read(config),
+            spend = aggregator::read_spend_job(config),
             counts = aggregator::read_counts_job(config)](Host& host) {
       auto parts = std::make_unique<Parts>();
+      if (bids.is_on) parts->add<aggregator::BidWatch>(host, bids);
       parts->add<aggregator::Stage>(host, spend);
       parts->add<aggregator::Stage>(host, counts);
       return parts;

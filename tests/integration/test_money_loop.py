@@ -47,7 +47,12 @@ def shop(world):
 
 
 def test_a_campaign_bids_stops_on_its_budget_and_resumes_when_that_is_raised(world, shop):
+    # With prediction it would end just short of the budget; see test_prediction.py.
+    world[CONTROLLER].stop()
+    world.start(CONTROLLER, settings={"budget.prediction": False})
     shop.edit("campaigns", "total_budget = 0.1")
+    wait_until(lambda: shop.reason() == "Runnable")
+    shop.wait_for_price(2)
     world.api("Update#", campaign=shop.campaign)
     exchange = world.start_exchange()
     shop.wait_for_price(0)

@@ -64,8 +64,9 @@ class World {
   void exchange() {
     if (!controller_is_up) return;
     judge_.touch(book.take_touched());
-    for (const Permit& permit : judge_.review(book, now_.wall)) {
-      permits_.grant(permit);
+    const Evidence evidence{book, no_forecasts_, nullptr, feed_.complete_at().value()};
+    for (const Permit& permit : judge_.review(evidence, now_)) {
+      permits_.grant(permit, now_.steady);
       ++permits_sent;
     }
     permits_.renew(now_.steady, feed_.complete_at().value());
@@ -77,6 +78,7 @@ class World {
   Now now_;
   wins::Partition partition_{"cluster", "wins", 0};
   Feed feed_;
+  Forecasts no_forecasts_;
   Judge judge_;
   Permits permits_;
 };

@@ -1,0 +1,1 @@
+crosstalk_library(flight PUBLIC crosstalk::wins PRIVATE PkgConfig::xxhash)

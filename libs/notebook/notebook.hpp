@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "budget/forecasts.hpp"
+#include "budget/slices.hpp"
+#include "mysql/connection.hpp"
+
+// The tables beside the ledger, which hold estimates and reservations but no spend. Calls block,
+// and throw mysql::Error.
+namespace crosstalk::notebook {
+
+// The next offset of each partition of `bids`.
+using Positions = std::map<wins::Partition, std::int64_t>;
+
+// The knowledge includes exactly the bids before the positions.
+struct Pages {
+  std::vector<budget::CreativeKnowledge> creatives;
+  Positions positions;
+};
+
+struct SliceNews {
+  std::int64_t revision = 0;
+  std::vector<budget::Slice> slices;
+};
+
+// Creates or upgrades the tables. Throws mysql::NewerFormat.
+void prepare(mysql::Connection& connection);
+
+// It first forgets creatives that have long had no traffic.
+Pages read_pages(mysql::Connection& connection, const std::string& region, WallTime now);
+void write_pages(mysql::Connection& connection, const std::string& region, const Pages& pages);
+
+SliceNews read_slices(mysql::Connection& connection, std::int64_t after_revision);
+// Writes nothing if any region has written since that revision.
+void write_slices(mysql::Connection& connection, const std::vector<budget::Slice>& slices,
+                  std::int64_t revision);
+
+}  // namespace crosstalk::notebook

@@ -1,0 +1,163 @@
+#include "foresight.hpp"
+
+#include <limits>
+
+#include "managers.hpp"
+
+namespace crosstalk::controller {
+namespace {
+
+constexpr Duration store_period_min = 10s;
+constexpr Duration store_period_max = 5min;
+constexpr Duration store_time_per_creative = 10ms;
+constexpr Duration bids_late_after = 10s;
+
+}  // namespace
+
+Foresight::Foresight(Host& host, const Settings& settings)
+    : settings_{settings}, metrics_{host.metrics}, database_{host.loop, settings.login} {
+  report_losses();
+}
+
+void Foresight::start_over(bool has_book) {
+  ++generation_;
+  has_book_ = has_book;
+  is_loaded_ = false;
+  forecasts_.emplace();
+  positions_.clear();
+  feed_ = {};
+  if (has_book && settings_.predicts) load();
+}
+
+budget_link::Message Foresight::serve(const std::string& peer, const budget_link::Header& header,
+                                      const budget_link::FromAggregator& body,
+                                      const wins::Prices& prices, Now now) {
+  Aggregator& aggregator =
+      aggregators_.try_emplace(peer, budget_link::Conversation{now}).first->second;
+  aggregator.heard_at = now.steady;
+  aggregator.conversation.accept(header, now.steady);
+  const std::optional<SteadyTime> sent_at = aggregator.conversation.dated();
+
+  budget_link::ToAggregator reply;
+  const bool continues = std::ranges::all_of(body.reaches, [this](const budget_link::Reach& reach) {
+    return reach.from == position(reach.partition);
+  });
+  for (const budget_link::Reach& reach : body.reaches) {
+    if (!continues) {
+      reply.offsets.push_back({reach.partition.index, position(reach.partition)});
+      continue;
+    }
+    positions_[reach.partition] = reach.to;
+    const bool is_dated = sent_at && reach.complete_age;
+    feed_.note(reach.partition, body.partition_count,
+               is_dated ? std::optional{*sent_at - *reach.complete_age} : std::nullopt);
+  }
+  if (continues && settings_.predicts) {
+    const WallTime sent = now.wall - (now.steady - sent_at.value_or(now.steady));
+    for (const flight::Sighting& sighting : body.sightings) forecasts_->add(sighting, prices, sent);
+  }
+  return {aggregator.conversation.next_header(now.steady), std::move(reply)};
+}
+
+void Foresight::note_wins(const std::vector<wins::Line>& lines, const wins::Prices& prices,
+                          WallTime now) {
+  if (!is_loaded_) return;
+  for (const wins::Line& line : lines) forecasts_->add(line, prices, now);
+}
+
+void Foresight::learn(const budget::View& view) {
+  forecasts_->learn(view);
+  report_losses();
+}
+
+void Foresight::follow_clock(Now now) {
+  if (const std::optional<Duration> step = clock_.step(now)) forecasts_->shift(*step);
+}
+
+void Foresight::each_second(SteadyTime now) {
+  std::erase_if(aggregators_, [now](const auto& entry) {
+    return entry.second.heard_at < now - peer_silence_max;
+  });
+  const std::optional<SteadyTime> complete_at = feed_.complete_at();
+  metrics_
+      .gauge("bids_age_seconds", "How long ago the bids in flight were last known to be complete.")
+      .Set(complete_at ? budget::seconds(now - *complete_at)
+                       : std::numeric_limits<double>::infinity());
+  if (complete_at && now - *complete_at > bids_late_after) {
+    bids_fault_.failed(
+        "spend in flight is estimated from the wins alone, which is less exact. Check "
+        "spend-aggregator.");
+  } else {
+    bids_fault_.recovered();
+  }
+
+  if (!has_book_ || !settings_.predicts || database_.pending() > 0) return;
+  if (!is_loaded_) return load();
+  if (now >= store_at_) store([] {});
+}
+
+void Foresight::store(const Task& done) {
+  if (!is_loaded_) return done();
+  // After a failure, what that attempt held has to go again.
+  notebook::Pages pages{forecasts_->take_unstored(store_fault_.ongoing()), positions_};
+  store_at_ =
+      read_clocks().steady + std::clamp(store_time_per_creative * std::ssize(pages.creatives),
+                                        store_period_min, store_period_max);
+  if (pages.creatives.empty()) return done();
+  database_.run(
+      [this, pages = std::move(pages)](mysql::Connection& connection) {
+        notebook::write_pages(connection, settings_.region, pages);
+      },
+      [this, done](const mysql::Background::Fault& fault) {
+        fault ? store_fault_.failed(*fault) : store_fault_.recovered();
+        done();
+      });
+}
+
+void Foresight::load() {
+  const auto pages = std::make_shared<notebook::Pages>();
+  database_.run(
+      [this, pages](mysql::Connection& connection) {
+        notebook::prepare(connection);
+        *pages = notebook::read_pages(connection, settings_.region, read_clocks().wall);
+      },
+      [this, pages, generation = generation_](const mysql::Background::Fault& fault) {
+        if (fault) return store_fault_.failed(*fault);
+        store_fault_.recovered();
+        if (generation != generation_) return;
+        const Now now = read_clocks();
+        for (auto& creative : pages->creatives) forecasts_->restore(std::move(creative), now.wall);
+        positions_ = std::move(pages->positions);
+        store_at_ = now.steady + store_period_min;
+        is_loaded_ = true;
+      });
+}
+
+void Foresight::report_losses() {
+  std::set<std::string> losing;
+  Money sum;
+  for (const auto& [id, campaign] : forecasts_->campaigns()) {
+    for (const auto& [creative, forecaster] : campaign.creatives) {
+      const Money missing = forecaster.knowledge().loss.missing.total;
+      if (missing <= Money{}) continue;
+      sum += missing;
+      if (!losing.insert(id).second || losing_.contains(id)) continue;
+      log::error(
+          "Campaign {} bids on, but far fewer wins come than it has had. Its notices may be "
+          "getting "
+          "lost, so the estimate counts against its budget. Compare with the exchange's figures, "
+          "then run: crosstalkctl release {}",
+          id, id);
+    }
+  }
+  losing_ = std::move(losing);
+  metrics_.gauge("missing_spend", "Spend that is charged for notices that seem to be lost.")
+      .Set(budget::nanos(sum) / 1e9);
+}
+
+std::int64_t Foresight::position(const wins::Partition& partition) const {
+  const auto found = positions_.find(partition);
+  return found == positions_.end() ? -1 : found->second;
+}
+
+}  // namespace crosstalk::controller
