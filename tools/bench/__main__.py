@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from types import ModuleType
 from typing import TextIO
 
 from rich.console import Console
@@ -42,8 +43,17 @@ def reserve_standard_output() -> TextIO:
     return reserved
 
 
+def module_of(name: str) -> ModuleType:
+    return importlib.import_module(f"{benchmarks.__name__}.{name.replace('-', '_')}")
+
+
+def usual_names(*, quick: bool) -> list[str]:
+    """A benchmark whose module sets IS_SLOW has no quick form."""
+    return [name for name in NAMES if not (quick and hasattr(module_of(name), "IS_SLOW"))]
+
+
 def run(name: str, *, quick: bool) -> list[Result]:
-    module = importlib.import_module(f"{benchmarks.__name__}.{name.replace('-', '_')}")
+    module = module_of(name)
     with contextlib.ExitStack() as cleanup:
         folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="crosstalk-bench-"))
         results: list[Result] = module.run(Bench(Path(folder).resolve(), cleanup, quick=quick))
@@ -77,7 +87,7 @@ def main() -> int:
     results: list[Result] = []
     failed = False
     with reserve_standard_output() as output:
-        for name in arguments.names or NAMES:
+        for name in arguments.names or usual_names(quick=arguments.quick):
             say(f"Benchmark {name}")
             try:
                 results += run(name, quick=arguments.quick)

@@ -4,7 +4,7 @@ import secrets
 
 from bench.harness import Bench
 from market.bidder import Bidder
-from market.link import StoreLink
+from market.link import KafkaEvents, StoreLink
 from market.timing import STOCK
 from stack.base import HOST, private_folder
 from stack.campaigns import FUTURE, PAST
@@ -47,16 +47,17 @@ class LoopRig:
         self.kafka.start(wait=False)
         mariadb.start()
         self.database = mariadb.create_database("bench")
-        self.database.execute(
-            CAMPAIGNS.format(count=count, banners=2 * count, past=PAST, future=FUTURE)
-        )
+        if count:
+            self.database.execute(
+                CAMPAIGNS.format(count=count, banners=2 * count, past=PAST, future=FUTURE)
+            )
         self.kafka.wait_ready()
         self.stack = bench.deployment("stack", self.database.jdbc, self.kafka.brokers)
 
-    def start_bidder(self) -> Bidder:
+    def start_bidder(self, name: str = "bidder-1", events: KafkaEvents | None = None) -> Bidder:
         """One that reports as often as a stock bidder, but obeys without delay."""
         ports = (self.stack.ports[name] for name in ("PUBPORT", "SUBPORT", "INITPORT"))
-        bidder = Bidder("bidder-1", StoreLink(HOST, *ports), timing=STOCK.scale_work(0))
+        bidder = Bidder(name, StoreLink(HOST, *ports), events, timing=STOCK.scale_work(0))
         self._bench.cleanup.callback(bidder.crash)
         bidder.start()
         return bidder

@@ -9,6 +9,7 @@ const Commands& all_commands() {
              status_commands(),
              file_commands(),
              money_commands(),
+             simulate_commands(),
              report_commands(),
              entry_commands(),
              count_commands(),

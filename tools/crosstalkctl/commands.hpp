@@ -11,6 +11,7 @@ const Commands& all_commands();
 Commands status_commands();
 Commands file_commands();
 Commands money_commands();
+Commands simulate_commands();
 Commands report_commands();
 Commands entry_commands();
 Commands count_commands();

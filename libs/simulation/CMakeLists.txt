@@ -1,0 +1,1 @@
+crosstalk_library(simulation PUBLIC crosstalk::budget PRIVATE crosstalk::csv)

@@ -1,0 +1,1 @@
+crosstalk_test(forecast crosstalk::notebook crosstalk::simulation)
