@@ -24,7 +24,35 @@ std::optional<AccountNumber> Accounts::find(const HashedName& name) const {
 
 AccountNumber Accounts::number_of(std::string_view system, std::string_view account) {
   write_name(scratch_, system, account);
-  if (const auto known = find({scratch_})) return *known;
+  return number_of({scratch_});
+}
+
+std::vector<AccountNumber> Accounts::numbers_of(std::span<const Record> records) {
+  constexpr std::size_t lookahead = 8;
+  std::size_t size = 0;
+  for (const Record& record : records) size += record.system.size() + 1 + record.account.size();
+  std::string texts(size, ' ');
+  char* end = texts.data();
+  for (const Record& record : records) {
+    end = std::ranges::copy(record.account, std::ranges::copy(record.system, end).out + 1).out;
+  }
+  std::vector<HashedName> names;
+  names.reserve(records.size());
+  for (const char* start = texts.data(); const Record& record : records) {
+    prefetch(names.emplace_back(
+        std::string_view{start, record.system.size() + 1 + record.account.size()}));
+    start += names.back().text.size();
+  }
+  std::vector<AccountNumber> numbers(names.size());
+  for (std::size_t at = 0; at < names.size(); ++at) {
+    if (at + lookahead < names.size()) table_.prefetch_node(names[at + lookahead]);
+    numbers[at] = number_of(names[at]);
+  }
+  return numbers;
+}
+
+AccountNumber Accounts::number_of(const HashedName& name) {
+  if (const auto known = find(name)) return *known;
   if (unused_.empty()) {
     unused_.push_back(static_cast<AccountNumber>(nodes_.size()));
     nodes_.push_back(nullptr);
@@ -32,7 +60,7 @@ AccountNumber Accounts::number_of(std::string_view system, std::string_view acco
   }
   const AccountNumber number = unused_.back();
   unused_.pop_back();
-  enter(number, scratch_);
+  enter(number, name.text);
   return fresh_.emplace_back(number);
 }
 

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,9 +28,12 @@ class Accounts {
 
   // A number that this makes is fresh until settle(), which forgets it unless it is held by then.
   AccountNumber number_of(std::string_view system, std::string_view account);
+  // The same for a whole file, whose cache misses then overlap.
+  std::vector<AccountNumber> numbers_of(std::span<const Record> records);
   const std::vector<AccountNumber>& fresh() const { return fresh_; }
   void settle();
   std::string_view name(AccountNumber number) const { return nodes_.at(number)->name(); }
+  void prefetch(AccountNumber number) const { __builtin_prefetch(nodes_.at(number)); }
 
   // Throws for a number that was never given out.
   void hold(const PackedRecords& records);
@@ -44,6 +48,7 @@ class Accounts {
  private:
   using Node = Named<AccountNumber>;
 
+  AccountNumber number_of(const HashedName& name);
   void enter(AccountNumber number, std::string_view name);
   void forget(AccountNumber number);
 

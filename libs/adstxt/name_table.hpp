@@ -68,6 +68,10 @@ class NameTable {
     const Slots& slots = *slots_;
     __builtin_prefetch(&slots[home_of(name, slots)]);
   }
+  void prefetch_node(const HashedName& name) const {
+    const Slots& slots = *slots_;
+    __builtin_prefetch(node_in(slots[home_of(name, slots)]));
+  }
   Node* find(const HashedName& name) const { return probe(name, *slots_).node; }
 
   void for_each(const auto& visit) const {

@@ -170,7 +170,7 @@ std::vector<Pointer> Crawler::pointers_of(const adstxt::Source& source) const {
     if (!app || app->developer_host.empty()) return {};
     return {{Pointer::Role::developer, {Kind::app_ads_txt, app->developer_host}}};
   }
-  const auto site = directory_.site(source);
+  const auto site = directory_.unsorted_site(source);
   if (site && site->has_copy) return pointers_of(site->file, source);
   const std::string root{adstxt::root_of(source.name)};
   if (source.kind != Kind::app_ads_txt || root == source.name) return {};

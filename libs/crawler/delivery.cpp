@@ -17,18 +17,19 @@ constexpr std::size_t records_per_batch = 2000;
 // The file that speaks for a host.
 std::optional<adstxt::Site> site_for(const std::string& host, const Harvest::Origin& origin,
                                      const adstxt::Directory& directory) {
-  auto site = directory.site(origin.source);
+  auto site = directory.unsorted_site(origin.source);
   const std::string root{adstxt::root_of(host)};
   if (!site || !origin.is_listed || host == root) return site;
   if (origin.source.kind == adstxt::Kind::app_ads_txt) {
-    return site->has_copy ? std::move(site) : directory.site({origin.source.kind, root});
+    return site->has_copy ? std::move(site) : directory.unsorted_site({origin.source.kind, root});
   }
   std::string longest;
   for (const std::string& declared :
        adstxt::Declarations::of(site->file, origin.source).subdomains) {
     if (adstxt::is_within(host, declared) && declared.size() > longest.size()) longest = declared;
   }
-  auto own = longest.empty() ? std::nullopt : directory.site({origin.source.kind, longest});
+  auto own =
+      longest.empty() ? std::nullopt : directory.unsorted_site({origin.source.kind, longest});
   return own && own->has_copy ? std::move(own) : std::move(site);
 }
 

@@ -1,8 +1,9 @@
 #include "directory/copy.hpp"
 
 #include <algorithm>
+#include <array>
+#include <numeric>
 #include <stdexcept>
-#include <tuple>
 #include <vector>
 
 #include "adstxt/declarations.hpp"
@@ -61,23 +62,53 @@ std::string percent_decoded(std::string_view account) {
 
 constexpr std::uint32_t no_record = UINT32_MAX;
 
+constexpr std::size_t lookahead = 8;
+
+// By their upper half, keeping the order of equals. It is several times as quick as comparing.
+void sort_by_code(std::vector<std::uint64_t>& codes) {
+  std::uint64_t bits = 0;
+  for (const std::uint64_t code : codes) bits |= code;
+  std::vector<std::uint64_t> sorted(codes.size());
+  for (int shift = 32; shift < 64 && bits >> shift != 0; shift += 8) {
+    std::array<std::uint32_t, 256> places{};
+    for (const std::uint64_t code : codes) ++places[code >> shift & 0xff];
+    std::exclusive_scan(places.begin(), places.end(), places.begin(), 0U);
+    for (const std::uint64_t code : codes) sorted[places[code >> shift & 0xff]++] = code;
+    codes.swap(sorted);
+  }
+}
+
+// Copies what the records point to into the file, as one block.
+void keep_texts(File& file) {
+  std::size_t size = 0;
+  for (const Record& record : file.records) {
+    size += record.system.size() + record.account.size() + record.certification.size();
+  }
+  char* end = file.kept->emplace_front(size, ' ').data();
+  for (Record& record : file.records) {
+    for (std::string_view* text : {&record.system, &record.account, &record.certification}) {
+      *text = {end, text->copy(end, text->size())};
+      end += text->size();
+    }
+  }
+}
+
 // Each code above the place of its record, sorted. A percent-encoded account is there once more
 // in its decoded form, with `no_record`, which sorts after a real record of the same code.
 std::vector<std::uint64_t> sorted_codes(const std::vector<Record>& records, Accounts& accounts) {
+  const std::vector<AccountNumber> numbers = accounts.numbers_of(records);
   std::vector<std::uint64_t> codes;
   codes.reserve(records.size());
-  for (std::uint32_t place = 0; place < records.size(); ++place) {
-    const Record& record = records[place];
-    const auto add = [&](std::string_view account, std::uint32_t origin) {
-      const AccountNumber number = accounts.number_of(record.system, account);
-      codes.push_back(std::uint64_t{code_of(number, record.relationship)} << 32 | origin);
-    };
-    add(record.account, place);
-    if (record.account.find('%') != std::string_view::npos) {
-      add(percent_decoded(record.account), no_record);
-    }
+  const auto add = [&](AccountNumber number, const Record& record, std::uint32_t origin) {
+    codes.push_back(std::uint64_t{code_of(number, record.relationship)} << 32 | origin);
+  };
+  for (std::uint32_t place = 0; place < records.size(); ++place)
+    add(numbers[place], records[place], place);
+  for (const Record& record : records) {
+    if (record.account.find('%') == std::string_view::npos) continue;
+    add(accounts.number_of(record.system, percent_decoded(record.account)), record, no_record);
   }
-  std::ranges::sort(codes);
+  sort_by_code(codes);
   return codes;
 }
 
@@ -95,6 +126,7 @@ std::optional<std::size_t> Certifications::number_of(std::string_view text) {
 Copy pack_file(const File& file, const Source& source, Accounts& accounts,
                Certifications& certifications) {
   std::vector<RecordCode> codes;
+  codes.reserve(file.records.size());
   Writer remainder;
   for (const std::uint64_t entry : sorted_codes(file.records, accounts)) {
     if (!codes.empty() && codes.back() == entry >> 32) continue;
@@ -131,21 +163,21 @@ File unpack_file(std::string_view content, std::string_view remainder, const Acc
   File file{.usable = true};
   Scanner scanner{file.keep(std::string{remainder})};
   const PackedRecords codes{content};
+  file.records.reserve(codes.size());
   for (std::size_t place = 0; place < codes.size(); ++place) {
+    if (place + lookahead < codes.size()) accounts.prefetch(account_in(codes[place + lookahead]));
     const std::size_t mark = scanner.number();
     if (mark == decoded_form) continue;
-    const std::string_view name = file.keep(std::string{accounts.name(account_in(codes[place]))});
+    const std::string_view name = accounts.name(account_in(codes[place]));
+    const std::size_t space = name.find(' ');
     file.records.push_back({
-        .system = name.substr(0, name.find(' ')),
-        .account = name.substr(name.find(' ') + 1),
+        .system = name.substr(0, space),
+        .account = name.substr(space + 1),
         .relationship = relationship_in(codes[place]),
-        .certification =
-            mark == spelt_out ? scanner.text() : file.keep(certifications.text(mark - numbered)),
+        .certification = mark == spelt_out ? scanner.text() : certifications.text(mark - numbered),
     });
   }
-  std::ranges::sort(file.records, {}, [](const Record& record) {
-    return std::tie(record.system, record.account, record.relationship);
-  });
+  keep_texts(file);
   file.placeholder = scanner.number() != 0;
   for (std::size_t left = scanner.number(); left > 0; --left) {
     file.variables.push_back({scanner.text(), scanner.text(), scanner.line()});

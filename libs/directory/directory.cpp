@@ -2,6 +2,9 @@
 
 #include <absl/cleanup/cleanup.h>
 
+#include <algorithm>
+#include <tuple>
+
 #include "adstxt/host.hpp"
 #include "directory/state.hpp"
 
@@ -142,6 +145,15 @@ std::optional<Entry> Directory::entry(const Source& source) const {
 }
 
 std::optional<Site> Directory::site(const Source& source) const {
+  auto site = unsorted_site(source);
+  if (!site) return site;
+  std::ranges::sort(site->file.records, {}, [](const Record& record) {
+    return std::tie(record.system, record.account, record.relationship);
+  });
+  return site;
+}
+
+std::optional<Site> Directory::unsorted_site(const Source& source) const {
   const std::lock_guard turn{state_->turn};
   auto row = state_->database.query("entry", source.kind, source.name);
   if (!row.next()) return std::nullopt;

@@ -67,6 +67,8 @@ class Directory {
 
   std::optional<Entry> entry(const Source& source) const;
   std::optional<Site> site(const Source& source) const;
+  // The same in a fraction of the time, with its records in no set order.
+  std::optional<Site> unsorted_site(const Source& source) const;
   // The same, but the root's if the host is not there itself, as with "www.".
   std::optional<Site> site_or_root(const Source& source) const;
   std::optional<App> app(const std::string& listing_name) const;
