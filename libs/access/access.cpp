@@ -3,10 +3,8 @@
 #include <algorithm>
 
 namespace crosstalk {
-namespace {
 
-// Takes the same time wherever the two differ.
-bool matches(std::string_view given, std::string_view secret) {
+bool is_secret(std::string_view given, std::string_view secret) {
   if (secret.empty()) return false;
   std::size_t difference = given.size() ^ secret.size();
   for (std::size_t at = 0; at < given.size(); ++at) {
@@ -15,8 +13,6 @@ bool matches(std::string_view given, std::string_view secret) {
   return difference == 0;
 }
 
-}  // namespace
-
 Clearance Access::of_address(std::string_view address) const {
   const auto holds_it = [address](const Network& network) { return network.contains(address); };
   return password.empty() || std::ranges::any_of(trusted_networks, holds_it) ? Clearance::full
@@ -24,8 +20,8 @@ Clearance Access::of_address(std::string_view address) const {
 }
 
 Clearance Access::of_secret(std::string_view secret) const {
-  if (matches(secret, password)) return Clearance::full;
-  return matches(secret, read_token) ? Clearance::read : Clearance::none;
+  if (is_secret(secret, password)) return Clearance::full;
+  return is_secret(secret, read_token) ? Clearance::read : Clearance::none;
 }
 
 }  // namespace crosstalk

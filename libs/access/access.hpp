@@ -14,6 +14,9 @@ enum class Clearance {
   full,
 };
 
+// Takes the same time wherever the two differ. An empty secret matches nothing.
+bool is_secret(std::string_view given, std::string_view secret);
+
 // Who may use a daemon's listeners.
 struct Access {
   std::string password;  // Empty only where every listener is on loopback.

@@ -22,11 +22,17 @@ struct Request {
   std::string origin;
   std::string user_agent;
   std::string authorization;
+  // The Sec-WebSocket- headers.
+  std::string websocket_key;
+  std::string websocket_version;
+  std::string websocket_protocol;
 };
 
 // Adds text to an endless body. False once the client has gone, or has been dropped for falling
 // too far behind.
 using Append = std::function<bool(std::string_view)>;
+
+class WebSocket;
 
 struct Response {
   int status = 200;
@@ -35,6 +41,8 @@ struct Response {
   std::vector<std::pair<std::string, std::string>> headers;
   // If set, it is called once, and the body goes on for as long as the client stays.
   std::function<void(Append)> stream;
+  // If set, the connection becomes a WebSocket, and of the above only the headers are sent.
+  std::function<void(std::shared_ptr<WebSocket>)> websocket;
 };
 
 // Call it once, at any later time, on the server's loop.

@@ -12,7 +12,8 @@ class RequestParser : public boost::beast::http::basic_parser<true> {
  public:
   explicit RequestParser(Request& request) : request_{request} {
     for (std::string* part : {&request.method, &request.body, &request.host, &request.origin,
-                              &request.user_agent, &request.authorization}) {
+                              &request.user_agent, &request.authorization, &request.websocket_key,
+                              &request.websocket_version, &request.websocket_protocol}) {
       part->clear();
     }
   }
@@ -41,6 +42,9 @@ class RequestParser : public boost::beast::http::basic_parser<true> {
     if (field == Field::origin) keep_first(request_.origin);
     if (field == Field::user_agent) keep_first(request_.user_agent);
     if (field == Field::authorization) keep_first(request_.authorization);
+    if (field == Field::sec_websocket_key) keep_first(request_.websocket_key);
+    if (field == Field::sec_websocket_version) keep_first(request_.websocket_version);
+    if (field == Field::sec_websocket_protocol) keep_first(request_.websocket_protocol);
     if (field == Field::expect) expects_continue_ = boost::beast::iequals(value, "100-continue");
   }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "loop/loop.hpp"
 
 namespace crosstalk::http {
 namespace {
@@ -36,6 +37,15 @@ bool from_a_page_under_any_name(const Request& request) {
 
 }  // namespace
 
+std::string secret_of(const Request& request) {
+  // A page cannot give a WebSocket any header but its list of protocols.
+  constexpr std::string_view prefix = "bearer.";
+  if (const std::size_t at = request.websocket_protocol.find(prefix); at != std::string::npos) {
+    return request.websocket_protocol.substr(at + prefix.size());
+  }
+  return secret_in(request.authorization);
+}
+
 const Route* Router::find(std::string_view path) const {
   if (const auto found = routes_.find(path); found != routes_.end()) return &found->second;
   for (const auto& [root, route] : trees_) {
@@ -45,7 +55,9 @@ const Route* Router::find(std::string_view path) const {
 }
 
 Clearance Router::clearance_of_secret(const Request& request, const Route& route) const {
-  const Clearance by_header = access_.of_secret(secret_in(request.authorization));
+  const std::string secret = secret_of(request);
+  if (sessions_.is_open(secret, read_clocks().steady)) return Clearance::full;
+  const Clearance by_header = access_.of_secret(secret);
   if (by_header >= route.needs || !route.password_in) return by_header;
   return access_.of_secret(route.password_in(request.body));
 }
@@ -67,7 +79,9 @@ void Router::handle(const Request& request, const Respond& respond) const {
   }
   if (access_.password.empty()) return respond(foreign());
   Response challenge = refusal(401, "The password is missing or wrong");
-  challenge.headers.emplace_back("WWW-Authenticate", R"(Basic realm="Crosstalk")");
+  // Basic would make a browser put its own dialog over the console's sign-in.
+  const std::string scheme = request.authorization.starts_with("Bearer") ? "Bearer" : "Basic";
+  challenge.headers.emplace_back("WWW-Authenticate", scheme + R"( realm="Crosstalk")");
   respond(std::move(challenge));
 }
 

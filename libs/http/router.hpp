@@ -4,6 +4,7 @@
 #include <string>
 
 #include "access/access.hpp"
+#include "access/sessions.hpp"
 #include "http/message.hpp"
 
 namespace crosstalk::http {
@@ -15,6 +16,9 @@ struct Route {
   std::function<std::string(std::string_view body)> password_in;
 };
 
+// The password or token that came in the request's headers.
+std::string secret_of(const Request& request);
+
 // Passes each request to the route of its path, if its sender may use that route.
 class Router {
  public:
@@ -25,11 +29,15 @@ class Router {
   void add_tree(std::string path, Route route) { trees_[std::move(path)] = std::move(route); }
   void handle(const Request& request, const Respond& respond) const;
 
+  // An open session's token counts as the password.
+  Sessions& sessions() { return sessions_; }
+
  private:
   const Route* find(std::string_view path) const;
   Clearance clearance_of_secret(const Request& request, const Route& route) const;
 
   const Access& access_;
+  Sessions sessions_;
   std::map<std::string, Route, std::less<>> routes_;
   std::map<std::string, Route, std::less<>> trees_;
 };

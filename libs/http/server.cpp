@@ -13,6 +13,7 @@
 #include <tuple>
 
 #include "http/request_parser.hpp"
+#include "http/upgrade.hpp"
 #include "log/log.hpp"
 
 namespace crosstalk::http {
@@ -23,9 +24,6 @@ namespace beast = boost::beast;
 using asio::ip::tcp;
 using boost::system::error_code;
 using Clock = std::chrono::steady_clock;
-// The default executor is polymorphic, and is copied at each step of each operation.
-using Executor = asio::io_context::executor_type;
-using Socket = tcp::socket::rebind_executor<Executor>::other;
 
 constexpr std::size_t body_size_max = std::size_t{1} << 20;
 constexpr std::uint32_t header_size_max = 16 << 10;
@@ -92,6 +90,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   }
 
   void respond(const Response& response, bool keep_alive) {
+    if (response.websocket) return upgrade(std::move(socket_), request_, response);
     const auto reason = beast::http::obsolete_reason(beast::http::int_to_status(response.status));
     std::string text = std::exchange(output_, {});  // For its memory.
     text.append("HTTP/1.1 ").append(std::to_string(response.status)).append(" ");
