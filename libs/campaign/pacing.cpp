@@ -6,20 +6,17 @@
 #include "core/text.hpp"
 
 namespace crosstalk::campaign {
-namespace {
 
-std::optional<std::string> paced_limit(const Campaign& campaign) {
+std::optional<Money> Limits::* paced_limit(const Campaign& campaign) {
   const auto& [total, daily, hourly] = campaign.limits;
-  if (daily) return fmt::format("daily limit of {} over the day", daily->text());
+  if (campaign.pacing == Pacing::fast) return nullptr;
+  if (daily) return &Limits::daily;
   if (total && campaign.schedule.start != WallTime::min() &&
       campaign.schedule.end != WallTime::max()) {
-    return fmt::format("total budget of {} over the campaign's dates", total->text());
+    return &Limits::total;
   }
-  if (hourly) return fmt::format("hourly limit of {} over the hour", hourly->text());
-  return std::nullopt;
+  return hourly ? &Limits::hourly : nullptr;
 }
-
-}  // namespace
 
 std::optional<Pacing> parse_pacing(std::string_view name) {
   const auto* const found = std::ranges::find(pacing_names, lower_case(trim(name)));
@@ -30,7 +27,7 @@ std::optional<Pacing> parse_pacing(std::string_view name) {
 std::string describe_pacing(const Campaign& campaign) {
   if (campaign.pacing == Pacing::fast) return "It spends as fast as it can.";
   const auto limit = paced_limit(campaign);
-  if (!limit) {
+  if (limit == nullptr) {
     return "There is nothing to pace: give it a daily or hourly limit, or a start and an end.";
   }
   std::vector<std::string> unpaced;
@@ -41,9 +38,13 @@ std::string describe_pacing(const Campaign& campaign) {
   if (!unpaced.empty() && unpaced.size() == campaign.creatives.size()) {
     return "There is nothing to pace: every creative has deals, and those are not paced.";
   }
-  std::string text =
-      fmt::format("It spreads the {}, {}.", *limit,
-                  campaign.pacing == Pacing::even ? "evenly" : "in step with traffic");
+  const auto [name, period] = limit == &Limits::daily ? std::pair{"daily limit", "day"}
+                              : limit == &Limits::total
+                                  ? std::pair{"total budget", "campaign's dates"}
+                                  : std::pair{"hourly limit", "hour"};
+  std::string text = fmt::format(
+      "It spreads the {} of {} over the {}, {}.", name, (campaign.limits.*limit).value().text(),
+      period, campaign.pacing == Pacing::even ? "evenly" : "in step with traffic");
   if (unpaced.empty()) return text;
   return fmt::format("{} Creatives with deals are not paced: {}.", text, fmt::join(unpaced, ", "));
 }

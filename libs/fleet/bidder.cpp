@@ -39,11 +39,25 @@ Bidder::Bidder(const std::string& name, const Surroundings& surroundings, Campai
 void Bidder::on_status(const Status& status, SteadyTime now) {
   last_heard_ = now;
   status_json_ = status.json;
+  measure(status.traffic, now);
   if (ignoring_since_ && now - *ignoring_since_ > runaway_patience) runaway_ = true;
   // A status map can be older than an answer, so a difference is only a reason to ask.
   if (loader_.awaits_bidder()) return;
   if (!holdings_.matches_listing(status.campaigns)) listed_ = false;
   if (running_ == status.stopped) running_.reset();
+}
+
+void Bidder::measure(const Traffic& traffic, SteadyTime now) {
+  if (traffic_at_) {
+    if (now - *traffic_at_ < 1s) return;
+    const double seconds = std::chrono::duration<double>{now - *traffic_at_}.count();
+    const auto rate = [&](double Traffic::* count) {
+      return std::max(0.0, traffic.*count - traffic_.*count) / seconds;
+    };
+    rates_ = {rate(&Traffic::requests), rate(&Traffic::bids), rate(&Traffic::wins)};
+  }
+  traffic_ = traffic;
+  traffic_at_ = now;
 }
 
 void Bidder::on_response(const Response& response, SteadyTime now) {

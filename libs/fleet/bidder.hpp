@@ -9,6 +9,13 @@
 
 namespace crosstalk::fleet {
 
+// A bidder's own counts since it started, or their growth in a second.
+struct Traffic {
+  double requests = 0;
+  double bids = 0;
+  double wins = 0;
+};
+
 // From a bidder's status map.
 struct Status {
   std::string name;
@@ -16,6 +23,7 @@ struct Status {
   bool stopped = false;
   std::vector<std::string> campaigns;
   std::string json;  // The whole map.
+  Traffic traffic;
 };
 
 struct Surroundings {
@@ -63,6 +71,8 @@ class Bidder {
   const Holdings& holdings() const { return holdings_; }
   // Empty until its first status map.
   const std::string& status_json() const { return status_json_; }
+  // Between its last two status maps.
+  const std::optional<Traffic>& rates() const { return rates_; }
   SteadyTime last_heard() const { return last_heard_; }
   SteadyTime last_turn() const { return last_turn_; }
 
@@ -76,6 +86,7 @@ class Bidder {
   void load_lists(SteadyTime now);
   void keep_stopped(SteadyTime now);
   void start(SteadyTime now);
+  void measure(const Traffic& traffic, SteadyTime now);
   void on_reloaded(bool sure);
 
   std::string name_;
@@ -88,6 +99,9 @@ class Bidder {
   Loader loader_;
   Retries list_retries_;
   std::string status_json_;
+  Traffic traffic_;
+  std::optional<SteadyTime> traffic_at_;
+  std::optional<Traffic> rates_;
 
   bool listed_ = false;  // Whether `holdings_` has the same campaigns as the bidder.
   bool listing_ = false;

@@ -50,6 +50,7 @@ class Holdings {
   bool receipt_is_gone(const std::string& id) const;
 
   bool empty() const { return held_.empty(); }
+  std::size_t size() const { return held_.size(); }
   bool contains(const std::string& id) const { return held_.contains(id); }
   std::vector<std::string> ids() const;
   Difference difference(const std::string& id) const;

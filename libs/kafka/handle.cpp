@@ -6,6 +6,8 @@
 #include <cstring>
 #include <stdexcept>
 
+#include "kafka/no_such_topic.hpp"
+
 namespace crosstalk::kafka {
 namespace {
 
@@ -119,7 +121,9 @@ Answer await_answer(rd_kafka_queue_t& answers, std::string_view action) {
 
 void check(rd_kafka_resp_err_t error, std::string_view action) {
   if (error == RD_KAFKA_RESP_ERR_NO_ERROR) return;
-  throw std::runtime_error{fmt::format("Cannot {}: {}", action, rd_kafka_err2str(error))};
+  const std::string message = fmt::format("Cannot {}: {}", action, rd_kafka_err2str(error));
+  if (error == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) throw NoSuchTopic{message};
+  throw std::runtime_error{message};
 }
 
 }  // namespace crosstalk::kafka

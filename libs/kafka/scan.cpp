@@ -8,7 +8,7 @@
 namespace crosstalk::kafka {
 
 void scan(const Settings& settings, const std::string& topic, Duration patience,
-          const std::function<bool(const Event&)>& visit) {
+          const std::function<bool(const Event&)>& visit, std::int64_t tail) {
   const auto count = static_cast<int>(Cluster{settings}.survey(topic).end_offsets.size());
   const Handle handle =
       make_handle(RD_KAFKA_CONSUMER, make_conf({{"fetch.wait.max.ms", "10"}}, settings,
@@ -20,7 +20,7 @@ void scan(const Settings& settings, const std::string& topic, Duration patience,
   std::set<int> unread;
   for (int index = 0; index < count; ++index) {
     rd_kafka_topic_partition_list_add(partitions.get(), topic.c_str(), index)->offset =
-        RD_KAFKA_OFFSET_BEGINNING;
+        tail > 0 ? RD_KAFKA_OFFSET_TAIL(tail) : RD_KAFKA_OFFSET_BEGINNING;
     unread.insert(index);
   }
   const std::string action = "read " + topic;

@@ -1,0 +1,1 @@
+crosstalk_library(console PUBLIC crosstalk::fleet PRIVATE crosstalk::api fmt::fmt)

@@ -1,0 +1,1 @@
+crosstalk_test(console crosstalk::console)
