@@ -21,6 +21,8 @@ Forwarder::Forwarder(Host& host, const Settings& settings)
   };
   host.routes.add_tree("/budget", {Clearance::full, to(controller_)});
   host.routes.add_tree("/inventory", {Clearance::full, to(inventory_)});
+  host.routes.add_tree("/adstxt",
+                       {Clearance::full, std::bind_front(&Target::forward, &inventory_)});
   for (const char* gate : {"/inventory", "/inventory/", "/inventory/batch"}) {
     host.routes.add(gate, {Clearance::read, to(inventory_)});
   }

@@ -8,7 +8,7 @@
 
 namespace crosstalk::manager {
 
-// Passes /budget on to budget-controller and /inventory to inventory, off the loop.
+// Passes /budget on to budget-controller and /inventory and /adstxt to inventory, off the loop.
 class Forwarder {
  public:
   Forwarder(Host& host, const Settings& settings);

@@ -18,11 +18,17 @@ Manager::Manager(Host& host, const Settings& settings)
             [this](const std::string& id) -> const budget::Standing& {
               return budgets_.standing(id);
             },
-            [this](const std::string& id) { steering_.review(id); }},
+            [this](const std::string& id) {
+              steering_.review(id);
+              console_->campaigns().touch(id);
+            }},
       budgets_{host, settings.controller,
                [this](const std::vector<std::string>& ids) {
                  const WallTime now = read_clocks().wall;
-                 for (const std::string& id : ids) plan_.review(id, now);
+                 for (const std::string& id : ids) {
+                   plan_.review(id, now);
+                   console_->campaigns().touch(id);
+                 }
                }},
       keeper_{host, settings, memory_,
               [this] {
@@ -50,6 +56,7 @@ Manager::Manager(Host& host, const Settings& settings)
     cost_columns_.emplace(host.loop, settings.database, budgets_,
                           [this] { return plan_.campaigns(); });
   }
+  console_ = std::make_unique<Console>(host, settings, parts, *this);
   add_campaign_commands(api_, parts);
   add_reason_commands(api_, parts);
   add_spend_commands(api_, parts);
@@ -80,6 +87,7 @@ void Manager::on_campaigns(fleet::Campaigns campaigns) {
       .Set(unreadable);
 
   const Now now = read_clocks();
+  console_->campaigns().on_campaigns(campaigns);
   budgets_.set_terms(std::move(terms));
   plan_.set_campaigns(std::move(campaigns), now.wall);
   informed_by_ = std::min(informed_by_, now.steady + first_permission_patience);

@@ -11,6 +11,7 @@
 #include "observer.hpp"
 #include "steering.hpp"
 #include "waits.hpp"
+#include "web/console.hpp"
 
 namespace crosstalk::manager {
 
@@ -41,6 +42,7 @@ class Manager : public Service {
   std::optional<CostColumns> cost_columns_;
   ApiRoute api_;
   Observer observer_;
+  std::unique_ptr<Console> console_;
   SteadyTime informed_by_ = SteadyTime::max();
   Catalog catalog_;
 };

@@ -8,6 +8,7 @@
 #include "kafka/settings.hpp"
 #include "mysql/login.hpp"
 #include "protocol/channel.hpp"
+#include "web/console_settings.hpp"
 
 namespace crosstalk::manager {
 
@@ -27,8 +28,12 @@ struct Settings {
   bool writes_cost_columns = false;
   bool observe_only = false;  // Beside another manager, without touching the store or a bidder.
   elastic::Settings elk;
+  ConsoleSettings console;
 
   static Settings read(Config& config);
 };
+
+// "host:port", from `section`.host and `section`.http_port.
+std::string read_daemon_url(Config& config, const std::string& section, std::string_view port);
 
 }  // namespace crosstalk::manager

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
+#include "core/text.hpp"
 #include "protocol/lease.hpp"
 
 namespace crosstalk::manager {
@@ -25,11 +26,17 @@ std::optional<fleet::Status> read_status(const protocol::Operation& operation,
                                          const std::string& json) {
   try {
     const auto map = nlohmann::json::parse(json);
+    const auto count = [&map](const char* name) {
+      const bool is_text = map.contains(name) && map[name].is_string();
+      return static_cast<double>(is_text ? parse_number(map[name].get<std::string>()).value_or(0)
+                                         : 0);
+    };
     return fleet::Status{.name = std::string{operation.key},
                          .origin = std::string{operation.origin},
                          .stopped = map.contains("stopped") && map["stopped"] == "true",
                          .campaigns = map.at("campaigns"),
-                         .json = json};
+                         .json = json,
+                         .traffic = {count("request"), count("bid"), count("win")}};
   } catch (const nlohmann::json::exception&) {
     return std::nullopt;
   }

@@ -76,6 +76,7 @@ def start(stack: LocalStack, options: argparse.Namespace) -> None:
         say("Starting the simulated exchange and bidders")
         stack.start_market(options.notices)
         stack.start_insertions()
+    print(f"Console: {stack.deployment[MANAGER].url}/", flush=True)
     print(f"API: {stack.deployment[MANAGER].url}/api", flush=True)
     print(f"Logs, and the other addresses (env): {stack.folder}", flush=True)
 
