@@ -77,7 +77,7 @@ std::string encode_positions(const log_lines::Positions& positions) {
   std::vector<Entry> entries;
   for (const auto& [partition, position] : positions) {
     entries.push_back({partition.first, partition.second,
-                       fmt::format("{} {} ", position.next, position.fingerprint)});
+                       fmt::format("{} {} ", position.last.next, note_of(position))});
   }
   return encode(entries);
 }
@@ -86,7 +86,8 @@ log_lines::Positions decode_positions(std::string_view text, const std::string& 
   log_lines::Positions positions;
   for (const auto& [topic, index, bytes] : decode(text, source)) {
     Scanner scanner{bytes, source};
-    positions[{topic, index}] = {scanner.number<std::int64_t>(), scanner.number<std::uint64_t>()};
+    const auto next = scanner.number<std::int64_t>();
+    positions[{topic, index}] = log_lines::position_of(next, scanner.rest());
   }
   return positions;
 }

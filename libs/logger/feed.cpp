@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
 #include "log/log.hpp"
 
 namespace crosstalk::logger {
@@ -10,7 +9,7 @@ namespace {
 
 using log_lines::Cursor;
 
-constexpr std::string_view note_prefix = "v1 ";  // Before the fingerprint, in a group's offsets.
+constexpr std::string_view note_prefix = "v1 ";  // In a group's offsets.
 const std::string storing = "store its positions";
 
 kafka::Settings for_reading(kafka::Settings settings, const std::string& group) {
@@ -30,9 +29,9 @@ std::string group_of(const Settings& settings, const Tally& tally, PositionStore
 
 log_lines::Position position_in(const kafka::Bookmark& bookmark) {
   if (bookmark.offset < 0) return {};
-  if (!bookmark.note.starts_with(note_prefix)) return {bookmark.offset};
-  return {bookmark.offset,
-          parse_number<std::uint64_t>(bookmark.note.substr(note_prefix.size())).value_or(0)};
+  const bool is_ours = bookmark.note.starts_with(note_prefix);
+  return log_lines::position_of(bookmark.offset,
+                                is_ours ? bookmark.note.substr(note_prefix.size()) : "");
 }
 
 }  // namespace
@@ -90,17 +89,24 @@ bool Feed::read() {
 bool Feed::follow(const kafka::Event& event, std::string_view topic, Cursor& cursor, WallTime now) {
   log_lines::Origin origin{event.partition, event.offset, event.time, event.key()};
   if (event.value.data() != nullptr) origin.value = event.value;
-  const std::int64_t expected = cursor.move().to.next;
-  const Cursor::Verdict verdict = event.is_end
-                                      ? cursor.on_end(event.offset)
-                                      : cursor.on_record(event.offset, fingerprint_of(origin));
+  const std::int64_t expected = cursor.move().to.last.next;
+  const WallTime time = event.time > WallTime{} ? std::min(event.time, now) : now;
+  const Cursor::Verdict verdict =
+      event.is_end ? cursor.on_end(event.offset)
+                   : cursor.on_record(event.offset, fingerprint_of(origin), time);
   if (verdict == Cursor::Verdict::made_anew) {
     log::warn(
-        "Partition {} of {} no longer has the record at offset {}, so it was made anew. The "
+        "Partition {} of {} has none of the records that were read, so it was made anew. The "
         "output {} reads it from the start",
-        event.partition, topic, expected - 1, tally_.name());
+        event.partition, topic, tally_.name());
     tally_.counter("partitions_made_anew_total", "Partitions read from the start again.")
         .Increment();
+  }
+  if (verdict == Cursor::Verdict::cut_short) {
+    log::warn("Partition {} of {} has lost its tail. The output {} goes on at its first new record",
+              event.partition, topic, tally_.name());
+    tally_.counter("partitions_cut_short_total", "Partitions that lost their tail.").Increment();
+    return true;
   }
   if (verdict != Cursor::Verdict::take) return verdict == Cursor::Verdict::skip;
 
@@ -171,7 +177,7 @@ void Feed::commit_to_group(const log_lines::Moves& moves) {
   kafka::Bookmarks bookmarks;
   for (const auto& [partition, move] : moves) {
     bookmarks[{partition.first, partition.second}] = {
-        move.to.next, fmt::format("{}{}", note_prefix, move.to.fingerprint)};
+        move.to.last.next, fmt::format("{}{}", note_prefix, note_of(move.to))};
   }
   std::string problem;
   try {
@@ -190,12 +196,15 @@ void Feed::on_stored() {
 void Feed::report() {
   // Seldom, since it waits during an outage, and records from elsewhere wait with it.
   if (const SteadyTime now = read_clocks().steady; now >= probe_due_) {
-    tally_.set_problem("read Kafka", reader_.reaches_brokers() ? "" : "No broker answers");
+    const bool was_reached = std::exchange(reaches_brokers_, reader_.reaches_brokers());
+    // The log that comes back may be another, and as long as ours: check the last record then.
+    if (was_reached && !reaches_brokers_) seek_due_ = true;
+    tally_.set_problem("read Kafka", reaches_brokers_ ? "" : "No broker answers");
     probe_due_ = now + 2s;
   }
   std::map<log_lines::Partition, PartitionState> partitions;
   for (const auto& [partition, cursor] : cursors_) {
-    partitions[partition] = {cursor.move().from.next,
+    partitions[partition] = {cursor.move().from.last.next,
                              reader_.extent(partition.first, partition.second).end};
   }
   tally_.set_partitions(std::move(partitions));

@@ -50,6 +50,7 @@ class Feed {
   bool load_due_ = false;
   bool seek_due_ = false;
   bool held_ = false;
+  bool reaches_brokers_ = true;
   SteadyTime probe_due_;
   std::string escaped_;
   kafka::GroupReader reader_;

@@ -203,3 +203,32 @@ def test_expired_records_and_a_topic_made_anew_are_noticed(world):
         assert producer.flush(60) == 0
         site.check(site.start(), offset=count)
     assert logger.metric("crosstalk_logger_partitions_made_anew_total") == 2
+
+
+def test_a_broker_that_loses_its_tail_causes_no_repeat_and_no_loss(world):
+    site = Site(world)
+
+    def produce(name, count):
+        producer = Producer({"bootstrap.servers": world.kafka.brokers})
+        for record in (json.dumps({"adId": 1, name: n}) for n in range(count)):
+            producer.produce(world.wins_topic, record)
+            site.lines.append(f"{world.wins_topic}\t{record}")
+        assert producer.flush(60) == 0
+
+    logger = site.start()
+    produce("kept", 20)
+    (segment,) = world.kafka.folder.glob(f"kafka/data/{world.wins_topic}-0/*.log")
+    synced_size = segment.stat().st_size
+    produce("lost", 10)
+    site.check(logger)
+
+    world.kafka.kill()
+    os.truncate(segment, synced_size)
+    wait_until(lambda: output_of(logger)["problems"])
+    logger.freeze()  # So that the log has grown past its position by the time it looks.
+    world.kafka.start()
+    produce("new", 15)
+    logger.thaw()
+    site.check(logger, offset=35)
+    assert logger.metric("crosstalk_logger_partitions_cut_short_total") == 1
+    assert not logger.metric("crosstalk_logger_partitions_made_anew_total")

@@ -54,11 +54,13 @@ class LogFolder : public testing::Test {
 TEST_F(LogFolder, OnlyOneLoggerMovesAPosition) {
   Journal one{folder, "out", {1h}};
   Journal other{folder, "out", {1h}};
-  EXPECT_TRUE(write(one, "a.gz", "first", {{wins, {{}, {1, 7}}}}));
-  EXPECT_FALSE(write(other, "a.gz", "first", {{wins, {{}, {1, 7}}}}));
-  EXPECT_TRUE(write(other, "a.gz", "second", {{wins, {{1, 7}, {2, 8}}}}));
+  const log_lines::Position first{{1, 7, noon}};
+  const log_lines::Position second{{2, 8, noon}, {first.last}, {5, 9, noon + 1s}};
+  EXPECT_TRUE(write(one, "a.gz", "first", {{wins, {{}, first}}}));
+  EXPECT_FALSE(write(other, "a.gz", "first", {{wins, {{}, first}}}));
+  EXPECT_TRUE(write(other, "a.gz", "second", {{wins, {first, second}}}));
   EXPECT_EQ(contents(), (Contents{{"a.gz", {"first", "second"}}}));
-  EXPECT_EQ(one.positions().at(wins).next, 2);
+  EXPECT_EQ(one.positions().at(wins), second);
 }
 
 TEST_F(LogFolder, OthersFilesAndClosedOnesAreLeftAlone) {
@@ -113,9 +115,9 @@ TEST_F(LogFolder, KilledAndFrozenLoggersWriteEachRecordOnce) {
     while (true) {
       try {
         const log_lines::Position from = journal.positions()[wins];
-        const log_lines::Position to{from.next + 3 + getpid() % 5, 1};
+        const log_lines::Position to{{from.last.next + 3 + getpid() % 5, 1}};
         Batch batch{compressor, 0};
-        for (std::int64_t number = from.next; number < to.next; ++number) {
+        for (std::int64_t number = from.last.next; number < to.last.next; ++number) {
           batch.add({fmt::format("{}/a.gz", number % 4), noon, Codec::gzip},
                     fmt::format("{}\n", number));
         }
@@ -142,7 +144,7 @@ TEST_F(LogFolder, KilledAndFrozenLoggersWriteEachRecordOnce) {
   }
   for (pid_t& logger : loggers) end(logger);
 
-  std::vector<std::int64_t> expected(Journal{folder, "out", rotation}.positions()[wins].next);
+  std::vector<std::int64_t> expected(Journal{folder, "out", rotation}.positions()[wins].last.next);
   std::iota(expected.begin(), expected.end(), 0);
   std::vector<std::int64_t> found;
   for (const auto& [name, lines] : contents()) {

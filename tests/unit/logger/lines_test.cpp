@@ -112,20 +112,83 @@ TEST(Rotations, StartAtWholeMultiples) {
 
 TEST(Cursors, CheckTheLastRecordBeforeGoingOn) {
   using enum Cursor::Verdict;
-  Cursor same{{10, 77}};
+  const Position stored = position_of(10, "77 ");  // As the first release noted it.
+  EXPECT_EQ(stored, (Position{{10, 77}}));
+  Cursor same{stored};
   EXPECT_EQ(same.start(), 9);
-  EXPECT_EQ(same.on_record(9, 77), skip);
-  EXPECT_EQ(same.on_record(10, 5), take);
-  EXPECT_EQ(same.on_record(0, 6), look_again);
+  EXPECT_EQ(same.on_record(9, 77, may_26), skip);
+  EXPECT_EQ(same.on_record(10, 5, may_26), take);
+  EXPECT_EQ(same.on_record(0, 6, may_26), look_again);
   EXPECT_EQ(same.start(), 10);
+  EXPECT_EQ(same.on_end(3), look_again);
+  EXPECT_EQ(same.start(), 9);
   EXPECT_EQ(same.on_end(3), made_anew);
   EXPECT_LT(same.start(), 0);
-  EXPECT_EQ(same.on_record(0, 6), take);
-  EXPECT_EQ(same.move().from, (Position{10, 77}));
+  EXPECT_EQ(same.on_record(0, 6, may_26), take);
+  EXPECT_EQ(same.move().from, stored);
 
-  Cursor refilled{{10, 77}};
+  Cursor refilled{stored};
   refilled.start();
-  EXPECT_EQ(refilled.on_record(9, 78), made_anew);
+  EXPECT_EQ(refilled.on_record(9, 78, may_26), made_anew);
+}
+
+// A partition, and a logger that is restarted from its note at every commit.
+struct FollowedLog {
+  void append(int count, WallTime first) {
+    for (int n = 0; n < count; ++n) records.emplace_back(++serial, first + n * 1ms);
+  }
+
+  // How many records it takes.
+  int read_to_the_end() {
+    int taken = 0;
+    for (bool is_done = false; !is_done;) {
+      Cursor cursor{position_of(stored.last.next, note_of(stored))};
+      std::int64_t offset = cursor.start();
+      if (offset < 0 || offset > std::ssize(records)) offset = 0;
+      for (const std::int64_t commit_at = offset + 7; offset < commit_at; ++offset) {
+        if (offset == std::ssize(records)) {
+          is_done = cursor.on_end(offset) == Cursor::Verdict::skip;
+          break;
+        }
+        const auto verdict =
+            cursor.on_record(offset, records[offset].first, records[offset].second);
+        if (verdict == Cursor::Verdict::look_again || verdict == Cursor::Verdict::made_anew) break;
+        taken += verdict == Cursor::Verdict::take ? 1 : 0;
+      }
+      EXPECT_EQ(cursor.move().from, stored);
+      stored = cursor.move().to;
+    }
+    return taken;
+  }
+
+  std::vector<std::pair<std::uint64_t, WallTime>> records;
+  std::uint64_t serial = 0;
+  Position stored;
+};
+
+TEST(Cursors, TakeOnlyWhatIsNewAfterALogHasLostItsTail) {
+  for (const int lost : {1, 2, 50, 700, 999}) {
+    for (const int added : {0, 1, 50, 2000}) {
+      FollowedLog log;
+      log.append(1000, may_26);
+      EXPECT_EQ(log.read_to_the_end(), 1000);
+      EXPECT_LT(log.stored.earlier.size(), 10);
+      log.records.resize(1000 - lost);
+      log.append(added, may_26 + 1min);
+      EXPECT_EQ(log.read_to_the_end(), added) << lost;
+      log.append(3, may_26 + 2min);
+      EXPECT_EQ(log.read_to_the_end(), 3) << lost;
+    }
+  }
+}
+
+TEST(Cursors, TakeAllOfATopicMadeAnewEvenIfItsRecordsAreOlder) {
+  FollowedLog log;
+  for (const int count : {100, 300, 20}) {
+    log.records.clear();
+    log.append(count, may_26 - 1h);
+    EXPECT_EQ(log.read_to_the_end(), count);
+  }
 }
 
 TEST(Framings, GiveTheSameLines) {
