@@ -6,6 +6,7 @@
 #include "adstxt/declarations.hpp"
 #include "adstxt/host.hpp"
 #include "core/text.hpp"
+#include "loop/loop.hpp"
 
 namespace crosstalk::crawler {
 namespace {
@@ -40,6 +41,7 @@ class Bookmark {
   Bookmark(const Harvest& harvest, const StoreSpec& spec, adstxt::Directory& directory)
       : directory_{directory},
         key_{"store " + spec.name},
+        completion_key_{"completed " + spec.name},
         pass_{std::to_string(epoch_ms(harvest.started_at))} {}
 
   void expect(std::span<const Rows> domains) {
@@ -48,6 +50,14 @@ class Bookmark {
          std::to_string(epoch_ms(first.fetched_at)));
   }
   void pass_beyond(std::string_view host) { save(std::string{host}); }
+
+  // When the store last had a whole pass.
+  WallTime completed_at() const {
+    return from_epoch_ms(parse_number(directory_.note(completion_key_).value_or("")).value_or(0));
+  }
+  void complete() {
+    directory_.put({}, {{completion_key_, std::to_string(epoch_ms(read_clocks().wall))}});
+  }
 
   // The first host that the store still needs.
   auto resume(const Harvest& harvest, Store& store) const {
@@ -66,6 +76,7 @@ class Bookmark {
 
   adstxt::Directory& directory_;
   std::string key_;
+  std::string completion_key_;
   std::string pass_;
 };
 
@@ -94,6 +105,12 @@ void deliver(const Harvest& harvest, const StoreSpec& spec, adstxt::Directory& d
   Bookmark bookmark{harvest, spec, directory};
   if (!store->accumulates()) delivered = {};
   auto next = store->accumulates() ? bookmark.resume(harvest, *store) : harvest.hosts.begin();
+  const WallTime completed_at = bookmark.completed_at();
+  // A last good copy has its rows in the store already, unless the store missed that pass.
+  const auto has_already = [&](const Rows& rows) {
+    return store->accumulates() && rows.fetched_at < harvest.started_at &&
+           (rows.fetched_at <= completed_at || store->holds(rows));
+  };
   while (next != harvest.hosts.end()) {
     if (stop.stop_requested()) return;
     std::deque<adstxt::File> files;
@@ -101,8 +118,7 @@ void deliver(const Harvest& harvest, const StoreSpec& spec, adstxt::Directory& d
     for (std::size_t size = 0; size < records_per_batch && next != harvest.hosts.end(); ++next) {
       auto site = site_for(next->first, next->second, directory);
       if (!site || site->file.records.empty()) continue;
-      // A last good copy has its rows in such a store already, under the date of its own fetch.
-      if (store->accumulates() && site->fetch.confirmed_at < harvest.started_at) continue;
+      if (has_already({next->first, site->fetch.confirmed_at})) continue;
       const adstxt::File& file = files.emplace_back(std::move(site->file));
       batch.push_back({next->first, site->fetch.confirmed_at, file.records});
       size += file.records.size();
@@ -110,6 +126,7 @@ void deliver(const Harvest& harvest, const StoreSpec& spec, adstxt::Directory& d
     write(batch, *store, bookmark, delivered);
   }
   store->finish();
+  if (store->accumulates()) bookmark.complete();
 }
 
 }  // namespace crosstalk::crawler

@@ -1,6 +1,7 @@
 #include "crawler/pass.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <xxhash.h>
 
 #include <algorithm>
@@ -19,15 +20,32 @@ constexpr const char* note_name = "pass";
 constexpr std::size_t skipped_rows_shown = 5;
 constexpr int items_per_feed_max = 1000;  // So that passing over finished ones stalls no fetch.
 
-Pass::Input read_into(std::vector<std::string>& hosts, const StoreSpec& spec) {
+std::string list_note_of(const std::string& store) { return "list " + store; }
+
+// With a `keeper`, the list is noted there for the day on which the store fails.
+Pass::Input read_into(std::vector<std::string>& hosts, const StoreSpec& spec,
+                      adstxt::Directory* keeper) {
   try {
     crawl::DomainList list = spec.make()->read();
+    if (keeper != nullptr) {
+      keeper->put({}, {{list_note_of(spec.name), fmt::to_string(fmt::join(list.hosts, " "))}});
+    }
     const std::size_t skipped = list.skipped.size();
     list.skipped.resize(std::min(skipped, skipped_rows_shown));
     std::ranges::move(list.hosts, std::back_inserter(hosts));
     return {spec.name, list.hosts.size(), skipped, std::move(list.skipped)};
   } catch (const std::exception& failure) {
     return {.store = spec.name, .error = failure.what()};
+  }
+}
+
+// Or the pass would replace the output file with one that lacks a failing store's domains.
+void add_last_lists(std::vector<std::string>& hosts, std::vector<Pass::Input>& inputs,
+                    const adstxt::Directory& directory) {
+  for (Pass::Input& input : inputs) {
+    if (input.error.empty()) continue;
+    std::istringstream list{directory.note(list_note_of(input.store)).value_or("")};
+    for (std::string host; list >> host; ++input.domains) hosts.push_back(host);
   }
 }
 
@@ -45,7 +63,10 @@ Pass::Pass(Loop& loop, adstxt::Directory& directory, Crawler& crawler, const Set
   threads_.emplace_back([this, hosts = options_.hosts]() mutable {
     std::vector<Input> inputs;
     inputs.reserve(settings_.read_stores.size());
-    for (const StoreSpec& spec : settings_.read_stores) inputs.push_back(read_into(hosts, spec));
+    adstxt::Directory* keeper = settings_.read_stores.size() > 1 ? &directory_ : nullptr;
+    for (const StoreSpec& spec : settings_.read_stores) {
+      inputs.push_back(read_into(hosts, spec, keeper));
+    }
     loop_.post([this, inputs = std::move(inputs), hosts = std::move(hosts)]() mutable {
       progress_.inputs = std::move(inputs);
       begin(std::move(hosts));
@@ -55,6 +76,7 @@ Pass::Pass(Loop& loop, adstxt::Directory& directory, Crawler& crawler, const Set
 
 void Pass::begin(std::vector<std::string> hosts) {
   if (hosts.empty() && options_.app_urls.empty()) return end();
+  add_last_lists(hosts, progress_.inputs, directory_);
   std::uint64_t checksum = 0;  // The same in any order, since a query promises none.
   for (const auto* names : {&hosts, &options_.app_urls}) {
     for (const std::string& name : *names) {

@@ -1,5 +1,7 @@
 #include "crawler/routine.hpp"
 
+#include <algorithm>
+
 #include "log/log.hpp"
 
 namespace crosstalk::crawler {
@@ -59,9 +61,12 @@ void Routine::start_pass() {
 void Routine::plan_next_pass() {
   const Pass::Progress& progress = pass_->progress();
   report(progress);
-  const Duration wait = progress.started_at == WallTime{}
-                            ? std::min(wait_for_lists, settings_.pass_interval)
-                            : progress.started_at + settings_.pass_interval - read_clocks().wall;
+  const bool lacks_a_list = std::ranges::any_of(
+      progress.inputs, [](const Pass::Input& input) { return !input.error.empty(); });
+  const Duration wait =
+      lacks_a_list || progress.started_at == WallTime{}
+          ? std::min({wait_for_lists, settings_.rules.expiry.backoff(1), settings_.pass_interval})
+          : progress.started_at + settings_.pass_interval - read_clocks().wall;
   pass_timer_.after(std::max<Duration>(wait, 1s), [this] { start_pass(); });
 }
 

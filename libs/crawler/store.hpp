@@ -27,8 +27,8 @@ class Store {
   // Whether each write() is added for good to those of earlier crawls. Such a store is given only
   // what is new, and is resumed after a crash. Any other is given everything, from the start.
   virtual bool accumulates() const { return false; }
-  // For a store that accumulates: whether a write() whose end nobody saw has happened. `rows` was
-  // part of it, and comes without its records.
+  // For a store that accumulates: whether a write() whose end nobody saw has happened. `rows` would
+  // be part of it, and comes without its records.
   virtual bool holds(const crawl::Rows& /*rows*/) { return false; }
 };
 

@@ -176,6 +176,26 @@ def test_a_failing_store_costs_the_others_nothing(sites, crawl, pg, my):
     assert my.records() == result.records == ["a.example,x.example,1,DIRECT,"]
 
 
+def test_a_store_that_missed_a_pass_gets_the_copies_of_sites_that_are_now_down(sites, crawl, store):
+    sites.otherwise = "x.example, 1, DIRECT"
+    text = writing_to(crawl, ["a.example"], store)
+    crawl.with_properties(text + f"jdbc.{store.name}.password=not-the-one", status=1)
+    sites.otherwise = Page(status=500)
+    for _ in range(2):
+        crawl.with_properties(text)
+        assert store.records() == ["a.example,x.example,1,DIRECT,"]
+
+
+def test_a_list_that_cannot_be_read_takes_no_domain_out_of_the_output(sites, crawl, pg):
+    sites.otherwise = "x.example, 1, DIRECT"
+    pg.execute("INSERT INTO adstxt_urls VALUES ('b.example')")
+    text = writing_to(crawl, ["a.example"], pg) + "datastores.read=postgres,file\n"
+    crawl.with_properties(text)
+    sites.otherwise = "x.example, 2, DIRECT"
+    result = crawl.with_properties(text + "jdbc.postgres.password=not-the-one", status=1)
+    assert result.records == ["a.example,x.example,2,DIRECT,", "b.example,x.example,2,DIRECT,"]
+
+
 def test_a_commit_whose_answer_is_lost_is_not_repeated(world, sites, crawl, my):
     sites.otherwise = "x.example, 1, DIRECT"
     with CommitCutter(world.mariadb.port, "adstxt_results") as cutter:

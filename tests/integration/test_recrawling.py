@@ -146,3 +146,14 @@ def test_a_store_that_is_away_gets_its_records_when_it_is_back(world, sites):
     world.database.execute("CREATE TABLE late (domain TEXT)")
     wait_until(lambda: status(world)["pass"]["phase"] == "ended")
     assert world.database.execute("SELECT * FROM late") == [{"domain": "site.example"}]
+
+
+def test_a_list_that_is_away_is_crawled_when_it_is_back(world, sites):
+    sites.otherwise = "x.example, 1, DIRECT"
+    (world.folder / "list.csv").write_text("site.example")
+    stores = {"datastores.read": "file,db", "filestore.inputfilename": "list.csv"}
+    stores |= {"jdbc.db.url": world.database.jdbc, "jdbc.db.sqlquery": "SELECT domain FROM late"}
+    start(world, sites, stores=stores, first_retry_ms=100)
+    wait_until(lambda: world[INVENTORY].metric("crosstalk_crawler_store_failing", store="db"))
+    world.database.execute("CREATE TABLE late AS SELECT 'other.example' AS domain")
+    wait_until(lambda: "https://other.example/ads.txt" in sites.urls())
