@@ -5,8 +5,10 @@ import itertools
 import json
 import os
 import re
+import sqlite3
 import subprocess
 import time
+from contextlib import closing
 from datetime import UTC, datetime
 
 import pytest
@@ -92,6 +94,32 @@ def test_an_untrusted_certificate_keeps_the_copy_and_plain_http_does_not_replace
     sites.pages[URL] = NEW
     result = crawl(ca_file=None)
     assert (result.outcomes, result.records) == ({"tls_failure": 1}, OLD_ROWS)
+
+
+def test_a_name_that_cannot_be_found_keeps_the_copy(sites, crawl):
+    # With no network, no name service and no socket to a cache of names, nobody is asked.
+    (switch := crawl.folder / "nsswitch.conf").write_text("hosts: files\n")
+    script = 'mount --bind "$0" /etc/nsswitch.conf && mount -t tmpfs none /run && exec "$@"'
+    alone = ["unshare", "--map-root-user", "--net", "--mount", "sh", "-c", script, switch]
+    if subprocess.run([*alone, "true"]).returncode != 0:
+        pytest.skip("this system allows no private network or mount")
+    sites.pages[URL] = OLD
+    crawl()
+    options = ["--json", "--config", crawl.config(connect_to=None), "--output", "again.csv"]
+    command = [*alone, *crawl.command("site.example", *options)]
+    summary = json.loads(subprocess.check_output(command, cwd=crawl.folder))
+    assert summary["outcomes"] == {"dns_failure": 1}
+    assert (crawl.folder / "again.csv").read_text().splitlines() == crawl.lines() != []
+
+
+def test_a_last_good_copy_lasts_for_30_days(sites, crawl):
+    sites.pages[URL] = OLD
+    crawl()
+    sites.pages[URL] = Page(status=500)
+    for days, records in ((29, OLD_ROWS), (2, [])):
+        with closing(sqlite3.connect(crawl.folder / "adstxt/directory.sqlite")) as kept, kept:
+            kept.execute("UPDATE sources SET confirmed_at = confirmed_at - ?", [days * 86_400_000])
+        assert crawl().records == records
 
 
 def test_a_304_keeps_the_copy(sites, crawl):

@@ -66,6 +66,13 @@ def test_questions_are_answered_singly_and_in_batches_also_after_a_crash(invento
     assert inventory.metric("crosstalk_adstxt_records") == 2
 
 
+def test_a_page_in_an_amp_cache_is_judged_by_its_publishers_domain(inventory, sites):
+    page = "https://site-example.cache.example/c/s/site.example/story"
+    requests = [{"site": {"domain": f"{name}.example", "page": page}} for name in ("site", "other")]
+    assert verdicts(inventory, requests) == ["authorised", "unauthorised"]
+    assert not any("cache.example" in url for url in sites.urls())
+
+
 def test_bad_questions_are_refused_with_the_cause(inventory):
     for path, body, cause in [
         ("/adstxt/check", "{", "not JSON"),
