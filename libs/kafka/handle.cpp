@@ -1,5 +1,6 @@
 #include "kafka/handle.hpp"
 
+#include <sys/prctl.h>
 #include <syslog.h>
 
 #include <array>
@@ -28,6 +29,19 @@ void write_log(const rd_kafka_t*, int level, const char* facility, const char* t
   }
 }
 
+// The main thread of Debian 12's librdkafka sleeps for whole milliseconds and spins for the rest,
+// which takes up to 0.1% of a core for each idle handle. Waking a little late leaves no rest.
+rd_kafka_resp_err_t let_oversleep(rd_kafka_t*, rd_kafka_thread_type_t type, const char*, void*) {
+  constexpr std::uint64_t slack_ns = 4'000'000;
+  if (type == RD_KAFKA_THREAD_MAIN) prctl(PR_SET_TIMERSLACK, slack_ns);
+  return RD_KAFKA_RESP_ERR_NO_ERROR;
+}
+
+rd_kafka_resp_err_t on_new_handle(rd_kafka_t* handle, const rd_kafka_conf_t*, void*, char*,
+                                  std::size_t) {
+  return rd_kafka_interceptor_add_on_thread_start(handle, "crosstalk", let_oversleep, nullptr);
+}
+
 }  // namespace
 
 std::optional<std::string> set_property(rd_kafka_conf_t& conf, const std::string& name,
@@ -54,6 +68,7 @@ Conf make_conf(const Properties& defaults, const Settings& settings, const Prope
 }
 
 Handle make_handle(rd_kafka_type_t type, Conf conf) {
+  rd_kafka_conf_interceptor_add_on_new(conf.get(), "crosstalk", on_new_handle, nullptr);
   Complaint complaint{};
   Handle handle{rd_kafka_new(type, conf.get(), complaint.data(), complaint.size())};
   if (!handle) throw std::runtime_error{fmt::format("Kafka: {}", complaint.data())};
