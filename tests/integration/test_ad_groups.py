@@ -9,6 +9,7 @@ import pytest
 from confluent_kafka import Producer
 
 from commit_cutter import CommitCutter
+from stack.daemon import AGGREGATOR
 from support import CONSUMER, CONTROLLER, INVENTORY, MANAGER, STORE, wait_until
 
 REQUEST = {"adGroupId": 101, "domain": "eggs.com"}
@@ -194,3 +195,25 @@ def test_the_gate_closes_while_kafka_or_the_controller_is_silent(world):
     gate.stop()
     assert len(world.kafka.read(world.insertions_topic)) == admitted
     assert read(world[CONTROLLER].request("/budget/101"))["granted"] == 0
+
+
+def test_the_aggregators_windows_add_only_what_others_inserted(world):
+    world.settings["aggregator.window_ms"] = 1000
+    world.start(AGGREGATOR)
+    (gate,) = start(world, budget=500)
+
+    def summed():
+        results = world.kafka.read(world.predicted_topic)
+        return sum(Decimal(result.value().decode()) for result in results)
+
+    assert insert(gate, 30) == [True] * 30
+    wait_until(lambda: summed() == 3)
+    assert insert(gate, 10) == [True] * 10
+    wait_until(lambda: len(world.kafka.read(world.insertions_topic)) == 40)
+    world.kafka.produce(world.insertions_topic, ['{"adGroupId":101,"inFlightSpend":0.25}'])
+    wait_until(lambda: summed() == Decimal("4.25"))
+    # The last result is the one with theirs, so all the others have been read before it.
+    windows = "crosstalk_ad_group_windows_total"
+    wait_until(lambda: world[CONTROLLER].metric(windows, result="reserved") > 0)
+    assert spend(world) == ("0.0", "4.25")
+    assert world[CONTROLLER].metric(windows, result="only_gates") > 0
