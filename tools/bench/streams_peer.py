@@ -26,10 +26,17 @@ class StreamsJob:
     window_ms: int = 10_000
     grace_ms: int = 0
 
-    def run(self, kafka: Kafka, folder: Path, outputs: list[str]) -> list[float]:
-        """The CPU seconds of a round for each output topic. The JVM warms up as they go."""
+    def run(
+        self, kafka: Kafka, folder: Path, outputs: list[str], *, at_best_pace: bool = False
+    ) -> list[float]:
+        """The CPU seconds of a round for each output topic. The JVM warms up as they go.
+
+        `at_best_pace` stands in for a warm JVM when there is time for one round only: it scales up
+        the round's best eighth, and leaves out compiling and collecting.
+        """
         job = [self.name, self.topic, self.records, self.window_ms, self.grace_ms]
         heap = LARGE_HEAP if self.records > 100_000 else []
         command = [*JAVA, *heap, SOURCE, kafka.brokers, *job, *outputs]
         printed = subprocess.check_output([*map(str, command)], cwd=folder, text=True, timeout=900)
-        return [float(seconds) for seconds in printed.split()]
+        rounds = map(str.split, printed.splitlines())
+        return [float(best if at_best_pace else whole) for whole, best in rounds]

@@ -88,12 +88,13 @@ def run(bench: Bench) -> list[Result]:
     kafka.create_topic(TOPIC)
     kafka.write(TOPIC, traffic.generate())
 
-    rounds = range(bench.sized(quick=3, full=5))
+    rounds = range(bench.sized(quick=1, full=5))
     ours = [measure_ours(bench, kafka, traffic, f"ours-{number}") for number in rounds]
     outputs = [f"streams-{number}" for number in rounds]
     for output in outputs:
         kafka.create_topic(output, 2)
-    seconds = StreamsJob("spend", TOPIC, traffic.records).run(kafka, bench.folder, outputs)
+    job = StreamsJob("spend", TOPIC, traffic.records)
+    seconds = job.run(kafka, bench.folder, outputs, at_best_pace=bench.quick)
     for output in outputs:
         check_results(kafka, output, traffic)
     theirs = [traffic.records / each for each in seconds]

@@ -108,8 +108,9 @@ def measure_streams(bench: Bench, kafka: Kafka) -> float:
     traffic = Traffic(records=bench.sized(quick=300_000, full=3_000_000))
     kafka.create_topic("fewer-wins")
     kafka.produce("fewer-wins", traffic.generate())
-    names = [f"streams-{number}" for number in range(bench.sized(quick=3, full=4))]
-    seconds = StreamsJob("wins", "fewer-wins", traffic.records).run(kafka, bench.folder, names)
+    names = [f"streams-{number}" for number in range(bench.sized(quick=1, full=4))]
+    job = StreamsJob("wins", "fewer-wins", traffic.records)
+    seconds = job.run(kafka, bench.folder, names, at_best_pace=bench.quick)
     for name, spent in zip(names, seconds, strict=True):
         rows = {row.key(): row.value() or b"" for row in kafka.read(f"{name}-sums-changelog")}
         sums = zip(*(struct.unpack(">qq", row) for row in rows.values()), strict=True)
@@ -128,12 +129,12 @@ def run(bench: Bench) -> list[Result]:
     mariadb.start()
     kafka.wait_ready()
 
-    traffic = Traffic(records=bench.sized(quick=3_000_000, full=6_000_000))
+    traffic = Traffic(records=bench.sized(quick=600_000, full=6_000_000))
     kafka.create_topic(TOPIC)
     kafka.produce(TOPIC, traffic.generate())
 
     ours, bare = [], []
-    for _ in range(bench.sized(quick=3, full=7)):
+    for _ in range(bench.sized(quick=1, full=7)):
         ours.append(measure_ours(bench, kafka, mariadb, traffic))
         bare.append(measure_bare(bare_reader, kafka, traffic))
         say(f"wins {ours[-1]:,.0f}, bare librdkafka {bare[-1]:,.0f} records per CPU second")

@@ -4,14 +4,18 @@
 //
 // Usage: StreamsPeer BROKERS JOB INPUT RECORDS WINDOW_MS GRACE_MS OUTPUT...
 //
-// It reads RECORDS records once for each OUTPUT, in one JVM, and prints each round's CPU seconds,
-// from the first record to the last commit. The sums of `wins` are in OUTPUT-sums-changelog.
+// It reads RECORDS records once for each OUTPUT, in one JVM, and prints a line for each round:
+// its CPU seconds from the first record to the last commit, and what they would be at the pace of
+// its best eighth, without the compiler and the collector. The sums of `wins` are in
+// OUTPUT-sums-changelog.
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -46,12 +50,14 @@ public class StreamsPeer {
       StreamsBuilder builder = new StreamsBuilder();
       CountDownLatch read = new CountDownLatch(1);
       unread = records;
+      Laps laps = new Laps(Math.max(1, records / 8));
       KStream<String, byte[]> input =
           builder
               .stream(arguments[2], Consumed.with(TEXT, Serdes.ByteArray()))
               .peek(
                   (key, value) -> {
                     if (unread == records) cpuAtStart = cpu();
+                    laps.count();
                     if (--unread == 0) read.countDown();
                   });
       switch (arguments[1]) {
@@ -69,7 +75,33 @@ public class StreamsPeer {
         streams.start();
         read.await();
       }
-      System.out.println(cpu().minus(cpuAtStart).toNanos() / 1e9);
+      double seconds = cpu().minus(cpuAtStart).toNanos() / 1e9;
+      System.out.println(seconds + " " + laps.bestSecondsPerRecord() * records);
+    }
+  }
+
+  // Times stretches of records on Java's own threads, which the JVM's are not among.
+  static class Laps {
+    final ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+    final long records;
+    long untilNext = 1;
+    long nanosAtStart = -1;
+    long bestNanos = Long.MAX_VALUE;
+
+    Laps(long records) {
+      this.records = records;
+    }
+
+    void count() {
+      if (--untilNext > 0) return;
+      untilNext = records;
+      long nanos = Arrays.stream(threads.getAllThreadIds()).map(threads::getThreadCpuTime).sum();
+      if (nanosAtStart >= 0) bestNanos = Math.min(bestNanos, nanos - nanosAtStart);
+      nanosAtStart = nanos;
+    }
+
+    double bestSecondsPerRecord() {
+      return bestNanos / 1e9 / records;
     }
   }
 
