@@ -37,6 +37,10 @@ Tumbler::Tumbler(const Rules& rules, Checkpoint checkpoint)
 }
 
 Outcome Tumbler::add(std::int64_t offset, WallTime time, const Fact* fact, WallTime now) {
+  if (offset < position_) {  // The topic was made anew, so the offsets that we hold mean nothing.
+    restored_.position = 0;
+    for (auto& [start, window] : open_) window.first_offset = offset;
+  }
   position_ = offset + 1;
   const bool is_readable = fact != nullptr && time >= WallTime{} && time < year_10000;
   if (offset < restored_.position) {

@@ -66,6 +66,17 @@ TEST(Tumbler, LateRecordsThatAreKeptGiveOneFurtherResult) {
   EXPECT_EQ(feed.results(), (Lines{"10 a=1", "10 a=2", "20 a=2"}));
 }
 
+TEST(Tumbler, ATopicThatIsMadeAnewIsNotTakenForAReplay) {
+  Feed feed{Tumbler{strict, 50}, 50};
+  feed.add(10, 1);
+  feed.offset = 0;
+  EXPECT_EQ(feed.add(11, 2), Outcome::summed);
+  EXPECT_EQ(feed.tumbler.checkpoint().first_offsets.begin()->second, 0);
+  feed.add(20, 4);
+  EXPECT_EQ(feed.results(), Lines{"10 a=3"});
+  EXPECT_EQ(feed.tumbler.checkpoint().position, 2);
+}
+
 TEST(Tumbler, AWindowThatTheClockClosedStaysClosed) {
   Feed feed{Tumbler{strict}};
   feed.add(10, 1);
