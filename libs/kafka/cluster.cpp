@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <thread>
 
 #include "kafka/handle.hpp"
 
@@ -75,9 +76,14 @@ void Cluster::create_topic(const std::string& topic, const Properties& propertie
   std::size_t count = 0;
   const auto error = rd_kafka_topic_result_error(*rd_kafka_CreateTopics_result_topics(
       rd_kafka_event_CreateTopics_result(answer.get()), &count));
-  if (error == RD_KAFKA_RESP_ERR_TOPIC_ALREADY_EXISTS) return;
-  check(error, action);
-  log::info("Created the topic {}", topic);
+  if (error != RD_KAFKA_RESP_ERR_TOPIC_ALREADY_EXISTS) {
+    check(error, action);
+    log::info("Created the topic {}", topic);
+  }
+  // Brokers hear of a topic only after its creation is answered.
+  for (int look = 0; look < 50 && state_->partition_count(topic) == 0; ++look) {
+    std::this_thread::sleep_for(40ms);
+  }
 }
 
 Survey Cluster::survey(const std::string& topic) {

@@ -97,6 +97,11 @@ def test_the_routes_through_the_manager(world):
     assert api.request("/inventory", json.dumps(REQUEST)).status == 503
 
 
+def test_topics_that_a_first_start_creates_are_not_reported_missing(world):
+    start(world, budget=1)
+    assert "Unknown topic" not in world[CONSUMER].log()
+
+
 def test_a_burst_at_two_gates_takes_the_budget_and_no_more_across_a_crash(world):
     gates = start(world, budget=100, gates=2)
 
