@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <limits>
+#include <set>
 
 namespace crosstalk::budget {
 namespace {
@@ -20,7 +21,7 @@ Duration runway_of(double headroom, Money pace, Money highest_price) {
 }
 
 bool runs(const Verdict& verdict) { return verdict.reason == Reason::run; }
-const Verdict& first_stop(const Verdict& first, const Verdict& second) {
+Verdict first_stop(const Verdict& first, const Verdict& second) {
   return runs(first) ? second : first;
 }
 
@@ -28,6 +29,36 @@ const Forecaster* forecaster_of(const Forecasts::Campaign* traffic, const std::s
   if (traffic == nullptr) return nullptr;
   const auto found = traffic->creatives.find(creative);
   return found == traffic->creatives.end() ? nullptr : &found->second;
+}
+
+struct Running {
+  Standing standing;
+  std::set<std::string_view> ids;
+  bool has_deals = false;
+  Money highest_price;
+};
+
+// `own` has each creative's verdict by its own limits. The other two hold for all of a kind.
+Running combine(const std::vector<CreativeTerms>& creatives, const std::vector<Verdict>& own,
+                const Verdict& of_prices, const Verdict& of_deals) {
+  const auto in_all = [&](std::size_t index) {
+    return first_stop(own[index], creatives[index].has_deals ? of_deals : of_prices);
+  };
+  Running running;
+  for (std::size_t index = 0; index < creatives.size(); ++index) {
+    if (!runs(in_all(index))) continue;
+    running.ids.insert(creatives[index].id);
+    running.has_deals |= creatives[index].has_deals;
+    running.highest_price = std::max(running.highest_price, creatives[index].highest_price);
+  }
+  // Pausing the campaign would take its deals out, so while they run, it is paused by creative.
+  Standing& standing = running.standing = {running.has_deals ? Verdict{Reason::run} : of_prices};
+  for (std::size_t index = 0; index < creatives.size(); ++index) {
+    const Verdict verdict = runs(standing.campaign) ? in_all(index) : own[index];
+    if (!runs(verdict))
+      standing.stopped_creatives.push_back({creatives[index].id, creatives[index].kind, verdict});
+  }
+  return running;
 }
 
 }  // namespace
@@ -56,83 +87,62 @@ void Case::set(CampaignTerms terms) {
 
 Permit Case::decide(const Evidence& evidence, const Surroundings& surroundings, Now now) {
   const View view = evidence.view(now);
-  Forecasts::Campaign* traffic = evidence.forecasts.find(terms_.id);
-  Permit permit{terms_.id};
   due_at_.reset();
-  slack_ = std::numeric_limits<double>::infinity();
-
-  // A deleted creative's bids are still in flight, so this goes by the traffic and not the terms.
-  struct Seen {
-    Outlook outlook;
-    bool may_bid = false;
-    bool bids = false;
-  };
-  std::map<std::string_view, Seen> seen;
-  std::vector<Verdict> verdicts;
-  for (const CreativeTerms& creative : terms_.creatives) {
-    Seen& own = seen[creative.id];
-    if (const Forecaster* forecaster = forecaster_of(traffic, creative.id)) {
-      own.outlook = forecaster->outlook(view, creative.has_deals);
-    }
-    Verdict& verdict = verdicts.emplace_back(Verdict{Reason::run});
-    if (creative.limits != Limits{}) {
-      Guard& guard = creative_guards_[{creative.id, creative.kind}];
-      guard.step(facts_of(&creative, own.outlook, evidence, view.periods, surroundings.timing),
-                 now.steady);
-      verdict = guard.verdict(creative.has_deals);
-    }
-    own.may_bid |= runs(verdict);
-  }
-  outlook_ = {};
-  if (traffic != nullptr) {
-    for (const auto& [id, forecaster] : traffic->creatives) {
-      const auto own = seen.find(id);
-      outlook_.add(own == seen.end()     ? forecaster.outlook(view, false).stopped()
-                   : own->second.may_bid ? own->second.outlook
-                                         : own->second.outlook.stopped());
-    }
-  }
-
+  const std::vector<Verdict> own = judge_creatives(evidence, view, surroundings.timing, now.steady);
   const Guard::Facts facts =
       facts_of(nullptr, outlook_, evidence, view.periods, surroundings.timing);
   guard_.step(facts, now.steady);
+  slack_ = std::numeric_limits<double>::infinity();
   const Verdict paced = pace(evidence, surroundings, facts.billed, now);
-  const Verdict of_prices =
-      first_stop(first_stop(guard_.verdict(false), surroundings.prices), paced);
-  const Verdict of_deals = first_stop(guard_.verdict(true), surroundings.deals);
-
-  bool any_bids = false;
-  bool deals_run = false;
-  Money highest_price;
-  for (std::size_t index = 0; index < verdicts.size(); ++index) {
-    const CreativeTerms& creative = terms_.creatives[index];
-    if (!runs(first_stop(verdicts[index], creative.has_deals ? of_deals : of_prices))) continue;
-    seen[creative.id].bids = any_bids = true;
-    deals_run |= creative.has_deals;
-    highest_price = std::max(highest_price, creative.highest_price);
-  }
-  // Pausing the campaign would take its deals out, so while they run, it is paused by creative.
-  permit.standing.campaign = deals_run ? Verdict{Reason::run} : of_prices;
-  for (std::size_t index = 0; index < verdicts.size(); ++index) {
-    const CreativeTerms& creative = terms_.creatives[index];
-    const Verdict& shared = creative.has_deals ? of_deals : of_prices;
-    const Verdict& verdict =
-        runs(permit.standing.campaign) ? first_stop(verdicts[index], shared) : verdicts[index];
-    if (!runs(verdict))
-      permit.standing.stopped_creatives.push_back({creative.id, creative.kind, verdict});
-  }
-  if (traffic != nullptr && surroundings.steers) {
-    for (auto& [id, forecaster] : traffic->creatives) forecaster.set_live(seen[id].bids, now.wall);
-  }
-
   const double pacing_slack = std::exchange(slack_, std::numeric_limits<double>::infinity());
-  heed(guard_, any_bids, permit, now.steady);
-  for (const auto& [key, guard] : creative_guards_)
-    heed(guard, seen[key.first].bids, permit, now.steady);
-  if (deals_run || !runs(permit.standing.campaign)) permit.lasts.reset();
-  permit.runway = runway_of(slack_, evidence.book.pace(terms_.id), highest_price);
+
+  const Running running =
+      combine(terms_.creatives, own,
+              first_stop(first_stop(guard_.verdict(false), surroundings.prices), paced),
+              first_stop(guard_.verdict(true), surroundings.deals));
+  if (Forecasts::Campaign* traffic = evidence.forecasts.find(terms_.id);
+      traffic != nullptr && surroundings.steers) {
+    for (auto& [id, forecaster] : traffic->creatives)
+      forecaster.set_live(running.ids.contains(id), now.wall);
+  }
+
+  Permit permit{terms_.id, running.standing};
+  heed(guard_, !running.ids.empty(), permit, now.steady);
+  for (const auto& [key, guard] : creative_guards_) {
+    heed(guard, running.ids.contains(key.first), permit, now.steady);
+  }
+  if (running.has_deals) permit.lasts.reset();  // Running out by a hair would cost two reloads.
+  permit.runway = runway_of(slack_, evidence.book.pace(terms_.id), running.highest_price);
   slack_ = std::min(slack_, pacing_slack) / 4;
   return permit;
+}
+
+std::vector<Verdict> Case::judge_creatives(const Evidence& evidence, const View& view,
+                                           Timing timing, SteadyTime now) {
+  const Forecasts::Campaign* traffic = evidence.forecasts.find(terms_.id);
+  std::map<std::string_view, Outlook> of_running;
+  std::vector<Verdict> verdicts;
+  for (const CreativeTerms& creative : terms_.creatives) {
+    const Forecaster* forecaster = forecaster_of(traffic, creative.id);
+    const Outlook outlook =
+        forecaster != nullptr ? forecaster->outlook(view, creative.has_deals) : Outlook{};
+    Verdict& verdict = verdicts.emplace_back(Verdict{Reason::run});
+    if (creative.limits != Limits{}) {
+      Guard& guard = creative_guards_[{creative.id, creative.kind}];
+      guard.step(facts_of(&creative, outlook, evidence, view.periods, timing), now);
+      verdict = guard.verdict(creative.has_deals);
+    }
+    if (runs(verdict)) of_running[creative.id] = outlook;
+  }
+  outlook_ = {};
+  if (traffic == nullptr) return verdicts;
+  // By the traffic and not the terms, since a deleted creative's bids are still in flight.
+  for (const auto& [id, forecaster] : traffic->creatives) {
+    const auto running = of_running.find(id);
+    outlook_.add(running != of_running.end() ? running->second
+                                             : forecaster.outlook(view, false).stopped());
+  }
+  return verdicts;
 }
 
 Forecast Case::forecast(const SpendQuery& query, const Evidence& evidence, Now now) const {
@@ -214,9 +224,8 @@ Verdict Case::pace(const Evidence& evidence, const Surroundings& surroundings, c
 
 void Case::heed(const Guard& guard, bool any_bids, Permit& permit, SteadyTime now) {
   keep_earlier(due_at_, guard.due_at(any_bids));
-  if (!any_bids) return;
-  slack_ = std::min(slack_, guard.headroom());
-  if (const std::optional<SteadyTime> end = guard.shuts_at()) {
+  if (runs(guard.verdict(false))) slack_ = std::min(slack_, guard.headroom());
+  if (const std::optional<SteadyTime> end = guard.shuts_at(); end && any_bids) {
     permit.lasts = std::min(*end - now + burst_grace, permit.lasts.value_or(Duration::max()));
   }
 }

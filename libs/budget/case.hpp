@@ -46,6 +46,9 @@ class Case {
   double slack() const { return slack_; }
 
  private:
+  // By their own limits. It also sums up the campaign's outlook.
+  std::vector<Verdict> judge_creatives(const Evidence& evidence, const View& view, Timing timing,
+                                       SteadyTime now);
   Guard::Facts facts_of(const CreativeTerms* creative, const Outlook& outlook,
                         const Evidence& evidence, const Periods& periods, Timing timing) const;
   Verdict pace(const Evidence& evidence, const Surroundings& surroundings, const Spend& billed,

@@ -56,6 +56,8 @@ class Forecaster {
   Money release(WallTime now);
   // After the wall clock was set by so much.
   void shift(Duration step);
+  // Ten thousand bids have had time for a win, and none has come.
+  bool never_wins() const { return per_bid_.wins_seen == 0 && per_bid_.usual_wins < 1e-4; }
   const Knowledge& knowledge() const { return known_; }
 
  private:

@@ -135,9 +135,17 @@ void Foresight::load() {
 
 void Foresight::report_losses() {
   std::set<std::string> losing;
+  std::set<std::string> winless;
   Money sum;
   for (const auto& [id, campaign] : forecasts_->campaigns()) {
     for (const auto& [creative, forecaster] : campaign.creatives) {
+      if (forecaster.never_wins() && winless.insert(id).second && !winless_.contains(id)) {
+        log::warn(
+            "Campaign {} has bid many times without a win. If the exchange does bill it, its "
+            "notices "
+            "are not arriving, and nothing holds it to its budget.",
+            id);
+      }
       const Money missing = forecaster.knowledge().loss.missing.total;
       if (missing <= Money{}) continue;
       sum += missing;
@@ -151,6 +159,11 @@ void Foresight::report_losses() {
     }
   }
   losing_ = std::move(losing);
+  winless_ = std::move(winless);
+  metrics_
+      .gauge("campaigns_without_wins",
+             "Campaigns with a creative that has bid 10,000 times in vain.")
+      .Set(static_cast<double>(winless_.size()));
   metrics_.gauge("missing_spend", "Spend that is charged for notices that seem to be lost.")
       .Set(budget::nanos(sum) / 1e9);
 }

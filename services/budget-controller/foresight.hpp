@@ -58,6 +58,7 @@ class Foresight {
   budget::Feed feed_;
   std::map<std::string, Aggregator> aggregators_;
   std::set<std::string> losing_;  // The campaigns with missing spend.
+  std::set<std::string> winless_;
 
   std::int64_t generation_ = 0;  // A reading for an earlier one is dropped.
   bool has_book_ = false;

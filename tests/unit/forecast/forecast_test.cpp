@@ -218,6 +218,17 @@ TEST(Forecast, AnEditOfThePriceEndsNeitherTheAlarmNorWhatWasLearnt) {
       0.5, 0.05);
 }
 
+TEST(Forecast, ACreativeThatBidsAndNeverWinsIsPointedOut) {
+  Region region;
+  region.notices_are_held = true;
+  region.set(campaign("1"));
+  region.advance(1min);
+  const Forecaster& forecaster = region.forecasts.find("1")->creatives.at("7");
+  EXPECT_FALSE(forecaster.never_wins());
+  region.advance(4min);
+  EXPECT_TRUE(forecaster.never_wins());
+}
+
 TEST(Forecast, WhatWasLearntIsStoredWhole) {
   Region region;
   region.set(campaign("1"));
