@@ -132,6 +132,8 @@ def test_a_steady_load_spends_its_budget(world, shown_of_two):
 
     def turn():
         nonlocal admitted, shown
+        # Steady, on any machine: at most a tenth of the budget is shown and not yet charged.
+        wait_until(lambda: Decimal(spend(world)[0]) >= shown * Decimal("0.2") - 10)
         due = admitted * shown_of_two // 2 - shown
         admitted += sum(sum(insert(gate, 3)) for gate in gates)
         world.kafka.produce(world.impressions_topic, [IMPRESSION] * due, shown % 2)

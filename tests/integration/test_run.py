@@ -86,7 +86,7 @@ def test_a_detached_stack_restarts_what_died_and_stops_when_told(folder):
     assert not any(map(is_alive, after.values()))
 
 
-def test_the_demo_spends_a_budget_and_ctrl_c_stops_it_all(folder):
+def test_the_demo_holds_to_a_budget_and_ctrl_c_stops_it_all(folder):
     block = PortBlock()
     port = block.take()
     output = folder / "output"
@@ -98,10 +98,13 @@ def test_the_demo_spends_a_budget_and_ctrl_c_stops_it_all(folder):
         )
         url = f"http://{HOST}:{port}"
         assert url in output.read_text()
-        wait_until(
-            lambda: "total" in api(url, type="GetReason#", campaign="1")["reason"], timeout_s=120
-        )
-        assert api(url, type="GetValues#", campaign="1")["total_value"] >= 1.5
+
+        def spent():
+            return api(url, type="GetValues#", campaign="1").get("total_value", 0)
+
+        wait_until(lambda: spent() > 0, timeout_s=120)
+        wait_until(lambda: "total" in api(url, type="GetReason#", campaign="1")["reason"])
+        assert spent() < 1.5  # It pauses for what is in flight, and not at the billed budget.
         wait_until(lambda: ad_group(url, 104)["actualSpend"] > 0)
         assert (ad_group(url, 104)["id"], ad_group(url, 104)["adGroupName"]) == (5, "Epsilon LTD")
         started = pids(folder)
