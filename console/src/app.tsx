@@ -66,12 +66,11 @@ function Page({ section, id, pulse }: { section: string; id: string; pulse: Puls
   );
 }
 
-function staleness(): string | undefined {
+function staleness(section: string): string | undefined {
   const { pulse, staleS } = live;
   if (staleS === undefined) {
-    return pulse?.spend === null
-      ? "Spend is stale: budget-controller is not answering."
-      : undefined;
+    const isStale = pulse?.spend === null || (section === "ad-groups" && pulse?.groupsFailure);
+    return isStale ? "Spend is stale: budget-controller has no current figures." : undefined;
   }
   if (!pulse) return "The manager is not answering. Trying again…";
   return `The connection is lost, and these figures are stale: they are from ${clock(pulse.time)}, ${duration(staleS)} ago. Reconnecting…`;
@@ -122,7 +121,7 @@ function App() {
   follow(path);
   if (live.access === "needs-password") return <SignIn />;
   if (live.access === "refused") return <Refused />;
-  const stale = staleness();
+  const stale = staleness(section);
   return (
     <>
       <a class="skip" href="#main">

@@ -15,6 +15,8 @@ const dayAndTime = new Intl.DateTimeFormat("en-GB", {
   minute: "2-digit",
 });
 
+const dateAndTime = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
+
 const unknown = "–";
 type Maybe = number | null | undefined;
 
@@ -38,7 +40,8 @@ export function duration(seconds: number): string {
   return `${count(seconds / 86400)} days`;
 }
 
-export const dated = (ms: number) => dayAndTime.format(ms);
+export const dated = (ms: number) =>
+  (new Date(ms).getFullYear() === new Date().getFullYear() ? dayAndTime : dateAndTime).format(ms);
 export const clock = (ms: number) =>
   new Date(ms).toDateString() === new Date().toDateString() ? timeOfDay.format(ms) : dated(ms);
 

@@ -113,11 +113,8 @@ Condition Conditions::of(const fleet::Situation& situation) {
 
 Condition condition_of(const Creative& creative, const fleet::Situation& situation) {
   const budget::Standing calm = without_bursts(situation.standing);
-  Condition condition = held_by(
+  return held_by(
       fleet::obstacles_to(creative, {situation.campaign, calm, situation.deleted, situation.now}));
-  if (condition.state != State::running) return condition;
-  if (obstacles_to(creative, situation).effect == fleet::Effect::none) return condition;
-  return {State::landing, std::string{landing_reason(Reason::run)}};
 }
 
 std::string describe_edit(const Campaign& before, const Campaign& after) {

@@ -41,7 +41,7 @@ class Conditions {
   std::map<std::string, Landing> landings_;
 };
 
-// Of the creative itself, whatever the state of its campaign.
+// Of the creative itself, whatever the state of its campaign, and leaving bursts aside.
 Condition condition_of(const campaign::Creative& creative, const fleet::Situation& situation);
 
 // What an edit has changed in its creatives, or else that there was one. Empty if it changed only

@@ -259,7 +259,7 @@ def test_ad_groups_sellers_counts_and_reports(world, sites, page, tmp_path):
     for hour, rows in ((10, 3), (13, 2)):
         table = pa.table({"device_settings": [{"user_agent": "A phone"}] * rows})
         pq.write_table(table, uploads / f"clicks_processed_dk_20220527{hour}00_1-1_0.parquet")
-    world.settings |= sites.settings | {"uploads.dir": str(uploads)}
+    world.settings |= sites.settings | {"uploads.dir": str(uploads), "uploads.interval_ms": 200}
     campaign = world.add_campaign(name="Shoes")
     banner = world.add_banner(campaign)
     world.start()

@@ -104,11 +104,7 @@ function Creatives({ campaign, detail }: Props) {
             ],
             [
               "State",
-              ({ state }) => (
-                <StateBadge
-                  state={mayBid(state) && !mayBid(campaign.state) ? campaign.state : state}
-                />
-              ),
+              ({ state }) => <StateBadge state={mayBid(state) ? campaign.state : state} />,
               "corner",
             ],
             ["Spend", bar, "wide"],

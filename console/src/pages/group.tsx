@@ -11,6 +11,7 @@ import type { GroupDetail } from "../wire";
 
 export function Group({ group }: { group: Account }) {
   const { id, name, state, reason, limits, spend } = group;
+  const gateFault = live.pulse?.attention.find(({ key }) => key === "daemon inventory")?.text;
   const timeline = (live.detail as GroupDetail | undefined)?.timeline;
   const { value: terms, failure } = useLoaded(`${id} ${timeline?.at(-1)?.time ?? ""}`, () =>
     json<GroupTerms & { expectedRate: number }>(`/budget/${id}`),
@@ -27,9 +28,14 @@ export function Group({ group }: { group: Account }) {
       >
         {terms && <Ask action={() => editGroup(group, terms)}>Budget and price</Ask>}
       </Heading>
-      <section class={`callout why ${stateTones[state]}`} aria-label="State">
+      <section
+        class={`callout why ${gateFault ? "warning" : stateTones[state]}`}
+        aria-label="State"
+      >
         <StateBadge state={state} />
-        <p>{reason || "The gate admits its ads."}</p>
+        <p>
+          {reason || "Its budget has room."} <strong>{gateFault}</strong>
+        </p>
       </section>
       {failure && <Callout tone="critical">{failure}</Callout>}
       <div class="card stats">

@@ -135,10 +135,10 @@ export function Overview({ pulse }: { pulse: Pulse }) {
       {attention.length > 0 && <Attention concerns={attention} />}
       <div class="card stats">
         <Stat label="Spent today" value={money(spend?.daily)}>
-          {byGroups("daily") ?? `${money(spend?.hourly)} this hour`}
+          {byGroups("daily") ?? (spend && `${money(spend.hourly)} this hour`)}
         </Stat>
         <Stat label="Per minute" value={money(spend?.perMinute)}>
-          {byGroups("perMinute") ?? `${money(spend && spend.perMinute * 60)} an hour`}
+          {byGroups("perMinute") ?? (spend && `${money(spend.perMinute * 60)} an hour`)}
         </Stat>
         <Stat label="In flight" value={money(spend?.inFlight)}>
           {byGroups("inFlight") ?? "bid, and not billed yet"}
@@ -176,7 +176,7 @@ export function Overview({ pulse }: { pulse: Pulse }) {
           )}
         </Card>
       </div>
-      <NearestLimits />
+      {(!!campaigns?.length || groups.length > 0) && <NearestLimits />}
     </>
   );
 }

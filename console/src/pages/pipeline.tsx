@@ -31,13 +31,9 @@ function HealthBadge({ failure, expected, problems }: Health) {
   );
 }
 
-function Remarks({ failure, address, problems, name }: Health) {
+function Remarks({ failure, problems, name }: Health) {
   if (failure)
-    return (
-      <span title={failure}>
-        Nothing answers at {address}. Start it, or set its host in the settings.
-      </span>
-    );
+    return <span title={failure}>No answer. Start it, or set its host in the settings.</span>;
   return problems.length ? <>{problems.join(" ")}</> : <span class="muted">{jobs[name]}</span>;
 }
 
@@ -81,6 +77,9 @@ function Lag({ controller, logger }: Record<"controller" | "logger", Daemon | un
             ["Records behind", ({ value }) => count(value), "number"],
           ]}
         />
+      )}
+      {controller?.failure && (
+        <p class="footnote fault">The ledger's lag is unknown while budget-controller is away.</p>
       )}
     </Card>
   );

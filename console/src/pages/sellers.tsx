@@ -104,7 +104,12 @@ function SiteView({ query, attempt }: { query: string; attempt: number }) {
       throw fault;
     }),
   );
-  if (failure) return <Empty title="The lookup failed">{failure}</Empty>;
+  if (failure)
+    return (
+      <Empty title="The lookup failed">
+        {failure.replace(/\.?$/, ".")} If that lasts, see the <a href="/pipeline">pipeline</a>.
+      </Empty>
+    );
   if (site === undefined) return <Loading />;
   if (site === null) {
     return (
