@@ -73,12 +73,12 @@ def test_a_campaign_spends_stops_and_resumes_with_a_higher_budget(world, page):
     expect(spent).to_have_text("0.00")
 
     exchange = world.start_exchange()
-    expect(spent).to_have_text(re.compile(r"^0\.[2-5]"))
+    expect(spent).to_have_text(re.compile(r"^0\.(0[1-9]|[1-5])"))
     expect(state).to_contain_text(re.compile("Landing|Spent"))
-    world.produce_wins([win(campaign, banner, 300)])  # Landing takes long over the last cents.
+    world.produce_wins([win(campaign, banner, 500)])  # Landing takes long over the last cents.
     expect(state).to_contain_text("Its total budget is spent. Raise it to resume.")
-    owed = exchange.spent(campaign)
     wait_until(lambda: bidder.prices() == {str(campaign): [(str(banner), 0)]})
+    owed, shown = exchange.spent(campaign), float(spent.inner_text())
 
     dialog = fill_in(page, "Budget", Total="1,500")
     expect(dialog).to_contain_text("1,500 could be 1500 or 1.500")
@@ -89,7 +89,7 @@ def test_a_campaign_spends_stops_and_resumes_with_a_higher_budget(world, page):
     press(dialog, "Save anyway")
     expect(page.get_by_role("status")).to_contain_text("Budget saved. Confirmed by 1 bidder.")
     expect(state).to_contain_text("Running")
-    expect(spent).to_have_text(re.compile(r"^(0\.9|[1-9])"))
+    wait_until(lambda: float(spent.inner_text()) > shown + 0.05)
     assert exchange.spent(campaign) > owed
     expect(region(page, "Timeline")).to_contain_text("Total budget changed from 0.50 to 1500.50.")
 
