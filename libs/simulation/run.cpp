@@ -96,7 +96,7 @@ class Market {
       }
       const Duration until = commands_.empty() ? end : std::min(end, commands_.front().first);
       if (share_ > 0) {
-        for (const Request& request : traffic_.between(now_, until)) bid(request);
+        for (const Request& request : traffic_.between(now_, until, share_)) bid(request);
         if (now_ >= brief_.start) outcome_.time_live += until - now_;
       }
       now_ = until;
@@ -104,7 +104,6 @@ class Market {
   }
 
   void bid(const Request& request) {
-    if (share_ < 1 && Dice{request.id}.share() > share_) return;
     if (scenario_.shows_bids) bids_.push_back(request);
     if (!request.noticed_at) return;
     wins_.push(request);

@@ -19,6 +19,7 @@ constexpr Duration stall_length = 1min;
 
 constexpr std::uint64_t market_stream = 1ULL << 62;
 constexpr std::uint64_t burst_streams = 1ULL << 61;
+constexpr std::uint64_t thinning_streams = 1ULL << 60;
 
 Money in_means(double means) {
   return Money::from_nanos(std::llround(means * static_cast<double>(mean_price.nanos())));
@@ -38,13 +39,21 @@ Traffic::Traffic(const Scenario& scenario)
       bid_price_{in_means(scenario.recording ? scenario.recording->prices.back() : bid_over_mean)} {
 }
 
-const std::vector<Request>& Traffic::between(Duration from, Duration to) {
+const std::vector<Request>& Traffic::between(Duration from, Duration to, double share) {
   found_.clear();
+  // Dense traffic is thinned by the cell, which saves drawing what nobody bids on.
+  const bool is_dense = cell_length_ < 100ms;
   for (std::int64_t cell = from / cell_length_; cell * cell_length_ < to; ++cell) {
+    if (is_dense && share < 1 && Dice{scenario_.seed, thinning_streams + cell}.share() > share)
+      continue;
     if (cell != cell_) draw_cell(cell);
     const auto first = std::ranges::lower_bound(of_cell_, from, {}, &Request::time);
     found_.insert(found_.end(), first,
                   std::ranges::lower_bound(first, of_cell_.end(), to, {}, &Request::time));
+  }
+  if (!is_dense && share < 1) {
+    std::erase_if(found_,
+                  [share](const Request& request) { return Dice{request.id}.share() > share; });
   }
   return found_;
 }

@@ -20,8 +20,8 @@ class Traffic {
  public:
   explicit Traffic(const Scenario& scenario);
 
-  // Those in [from, to), which are valid until the next call.
-  const std::vector<Request>& between(Duration from, Duration to);
+  // A random share of those in [from, to), which are valid until the next call.
+  const std::vector<Request>& between(Duration from, Duration to, double share);
   Money bid_price() const { return bid_price_; }
   // Relative to the mean, without the bursts.
   static double daily_rhythm(Duration time);

@@ -71,7 +71,8 @@ class Region {
   bool has_traffic = true;
   bool sees_bids = true;
   bool notices_are_held = false;
-  std::map<std::string, double> owed;  // In cents, by "campaign" and "campaign/creative".
+  std::map<std::string, double> owed;  // In cents, by campaign.
+  std::map<std::string, double> owed_by_creative;
 
  private:
   struct Bid {
@@ -93,7 +94,7 @@ class Region {
       if (count % 2 == 0) continue;
       notices_.emplace(now.wall + delay, made);
       ++owed[id];
-      ++owed[id + '/' + creative];
+      ++owed_by_creative[creative];
     }
   }
 
@@ -161,8 +162,8 @@ TEST(Forecast, ACreativeLandsOnItsOwnLimitWhileTheOtherRunsOn) {
       {.id = "8", .highest_price = cents(1), .limits = {.daily = cents(2'000)}});
   region.set(terms);
   region.advance(10min);
-  EXPECT_NEAR(region.owed["1/8"], 2'000, 10);
-  EXPECT_NEAR(region.owed["1/7"], 30'000, 10);
+  EXPECT_NEAR(region.owed_by_creative["8"], 2'000, 10);
+  EXPECT_NEAR(region.owed_by_creative["7"], 30'000, 10);
 }
 
 TEST(Forecast, LostNoticesAreChargedUntilAnOperatorReleasesThem) {
@@ -267,8 +268,8 @@ TEST(Pacing, LeavesDealsRunningAndSpendsOnlyWithinDayParts) {
   two_hours.schedule.hours.emplace().set(24 + 12).set(24 + 20);  // It is a Monday.
   region.set(two_hours);
   region.advance(30min);
-  EXPECT_NEAR(region.owed["1/8"], 90'000, 10);
-  EXPECT_LT(region.owed["1/7"], 2'000);
+  EXPECT_NEAR(region.owed_by_creative["8"], 90'000, 10);
+  EXPECT_LT(region.owed["1"] - region.owed_by_creative["8"], 2'000);
   EXPECT_NEAR(region.owed["2"], 2'000, 100);
 }
 

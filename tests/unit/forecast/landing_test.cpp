@@ -10,7 +10,7 @@ constexpr Profile web = profiles[0];
 constexpr Profile in_app = profiles[1];
 constexpr Profile interstitial = profiles[2];
 
-Summary study(Scenario base, std::vector<Profile> notices, std::uint64_t campaigns,
+Summary study(const Scenario& base, std::vector<Profile> notices, std::uint64_t campaigns,
               Contender contender = Contender::crosstalk) {
   const Study all{base, 5 * base.impressions, 10 * base.gone_in, std::move(notices)};
   std::vector<Outcome> outcomes;
