@@ -24,10 +24,6 @@ std::string sql_for(std::string_view table, std::string_view name) {
                      fmt::arg("changed_campaigns", sql("changed_campaigns")));
 }
 
-std::string text_at(const Table& table, std::size_t row, std::size_t column) {
-  return std::string{table.at(row, column).value()};
-}
-
 std::string text_of(auto enumerator) { return std::string{wins::name_of(enumerator)}; }
 
 // MySQL reads YYYYMMDDhhmmss as a DATETIME.
@@ -79,10 +75,6 @@ void warn_of_new_cluster(mysql::Connection& connection, const std::string& regio
 }  // namespace
 
 std::string_view sql(std::string_view name) { return queries::sql("ledger", name); }
-
-std::int64_t number_at(const Table& table, std::size_t row, std::size_t column) {
-  return parse_number(table.at(row, column).value()).value();
-}
 
 void prepare_tables(mysql::Connection& connection) {
   mysql::migrate(

@@ -3,14 +3,13 @@
 #include <string>
 
 #include "budget/records.hpp"
+#include "core/cells.hpp"
 #include "mysql/connection.hpp"
 
 // Between rows and records, within the caller's transaction.
 namespace crosstalk::ledger {
 
 std::string_view sql(std::string_view name);
-std::int64_t number_at(const Table& table, std::size_t row, std::size_t column);
-
 // Creates or upgrades them. Not within a transaction, which it would commit.
 void prepare_tables(mysql::Connection& connection);
 

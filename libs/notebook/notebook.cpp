@@ -1,5 +1,6 @@
 #include "notebook/notebook.hpp"
 
+#include "core/cells.hpp"
 #include "log/log.hpp"
 #include "mysql/migrate.hpp"
 #include "notebook/knowledge.hpp"
@@ -9,13 +10,6 @@ namespace crosstalk::notebook {
 namespace {
 
 std::string_view sql(std::string_view name) { return queries::sql("notebook", name); }
-
-std::string text_at(const Table& rows, std::size_t row, std::size_t column) {
-  return std::string{rows.at(row, column).value_or("")};
-}
-std::int64_t number_at(const Table& rows, std::size_t row, std::size_t column) {
-  return std::stoll(text_at(rows, row, column));
-}
 
 }  // namespace
 

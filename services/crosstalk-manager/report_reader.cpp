@@ -5,6 +5,7 @@
 #include <array>
 #include <map>
 
+#include "core/cells.hpp"
 #include "core/text.hpp"
 #include "queries/queries.hpp"
 #include "reports/plan.hpp"
@@ -22,17 +23,6 @@ constexpr std::array table_names{"hourly", "daily", "monthly", "total", "by_exch
 constexpr std::size_t listed_names_max = 50'000;  // A statement has at most 65,535 values.
 
 std::string_view sql(std::string_view name) { return queries::sql("reports", name); }
-
-std::string text_at(const Table& table, std::size_t row, std::size_t column) {
-  return std::string{table.at(row, column).value_or("")};
-}
-
-// A sum over no rows is NULL.
-std::int64_t number_at(const Table& table, std::size_t row, std::size_t column) {
-  const std::optional<std::int64_t> number = parse_number(table.at(row, column).value_or("0"));
-  if (!number) throw std::overflow_error{"A sum is over 9 billion"};
-  return *number;
-}
 
 WallTime time_at(const Table& table, std::size_t row, std::size_t column) {
   return from_epoch_ms(number_at(table, row, column) * 1000);
