@@ -317,3 +317,20 @@ def test_tables_of_a_newer_format_are_refused(world):
     world[CONTROLLER].start(wait=False)
     wait_until(lambda: world[CONTROLLER].exit_code == 1)
     assert "format version 99" in world[CONTROLLER].log()
+
+
+def test_a_ledger_of_the_first_format_opens_whole(world):
+    world.start(CONTROLLER, CONSUMER)
+    world.produce_wins([win(1, 1, 2)])
+    wait_stored(world, 1)
+    world[CONSUMER].stop()
+    world[CONTROLLER].stop()
+    world.database.execute("""
+        DROP TABLE crosstalk_bid_positions;
+        UPDATE crosstalk_versions SET version = 1 WHERE component = 'ledger'""")
+
+    world.start(CONTROLLER, CONSUMER)
+    world.produce_wins([win(1, 1, 3)])
+    wait_stored(world, 2)
+    assert spend(world) == nanos(5)
+    assert select(world, "SHOW TABLES LIKE 'crosstalk_bid_positions'")
