@@ -20,7 +20,9 @@ constexpr std::array ignored_amounts{"actualSpend", "inFlightSpend", "granted"};
 void set_member(const std::string& name, const Json& value, Terms& terms) {
   const std::string text = api::text_of(value);
   const auto is = [&name](std::string_view known) { return equal_ignoring_case(name, known); };
-  const auto rate = [&] { return value.is_null() ? std::nullopt : std::optional{rate_in(text, name)}; };
+  const auto rate = [&] {
+    return value.is_null() ? std::nullopt : std::optional{rate_in(text, name)};
+  };
   if (is("dailyBudget")) {
     terms.daily_budget = amount_in(text, name);
   } else if (is("itemPrice")) {
@@ -36,15 +38,16 @@ void set_member(const std::string& name, const Json& value, Terms& terms) {
     }
   } else if (is("adGroupId")) {
     if (value.is_null() || group_in(text) == terms.group) return;
-    throw Invalid{fmt::format("adGroupId is {} in the body, but {} in the path", text, terms.group)};
+    throw Invalid{
+        fmt::format("adGroupId is {} in the body, but {} in the path", text, terms.group)};
   } else if (std::ranges::any_of(ignored_amounts, is)) {
     if (!value.is_null()) amount_in(text, name, amount_max + amount_max);
   } else if (!is("id") && !is("expectedRate")) {
     // Ignoring a misspelt budget would leave the old one in force.
-    throw Invalid{fmt::format(
-        "An account has no member \"{}\". Give adGroupName, dailyBudget, itemPrice, "
-        "impressionRate or actionRate",
-        name.substr(0, 64))};
+    throw Invalid{
+        fmt::format("An account has no member \"{}\". Give adGroupName, dailyBudget, itemPrice, "
+                    "impressionRate or actionRate",
+                    name.substr(0, 64))};
   }
 }
 

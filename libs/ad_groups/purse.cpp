@@ -56,7 +56,8 @@ void Purse::receive(const Reply& reply) {
   const auto earlier = sent_whole_ ? std::exchange(pockets_, {}) : decltype(pockets_){};
   for (const Grant& grant : reply.grants) {
     Pocket& pocket = pockets_[grant.group];
-    if (const auto found = earlier.find(grant.group); found != earlier.end()) pocket = found->second;
+    if (const auto found = earlier.find(grant.group); found != earlier.end())
+      pocket = found->second;
     pocket.ceiling = grant.ceiling;
     pocket.reserve = grant.reserve;
   }

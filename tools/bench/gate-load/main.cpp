@@ -122,7 +122,8 @@ int main(int argc, char** argv) {
     }
     if (requests.empty()) throw std::runtime_error{"standard input has no body"};
     std::vector<Connection> connections;
-    for (int left = std::stoi(argv[2]); left > 0; --left) connections.emplace_back(std::stoi(argv[1]));
+    for (int left = std::stoi(argv[2]); left > 0; --left)
+      connections.emplace_back(std::stoi(argv[1]));
     run(connections, requests, std::stoul(argv[3]), std::stod(argv[4]));
     return 0;
   } catch (const std::exception& failure) {
