@@ -24,8 +24,8 @@ Filter::Filter(const std::string& allow, const std::string& deny)
     : allow_{compile(allow)}, deny_{compile(deny)} {}
 
 bool Filter::admits(std::string_view channel) const {
-  return (!allow_ || RE2::FullMatch(channel, *allow_)) &&
-         (!deny_ || !RE2::FullMatch(channel, *deny_));
+  const re2::StringPiece name{channel.data(), channel.size()};
+  return (!allow_ || RE2::FullMatch(name, *allow_)) && (!deny_ || !RE2::FullMatch(name, *deny_));
 }
 
 }  // namespace crosstalk::log_lines

@@ -111,7 +111,7 @@ def test_a_stalled_console_is_dropped_and_holds_up_no_stop(world):
             pass
         world.produce_wins([win(campaign, banner, 1000)])
         wait_until(lambda: bidder.prices() == {"1": [(str(banner), 0)]})
-        assert manager.metric("crosstalk_consoles") == 2
+        wait_until(lambda: manager.metric("crosstalk_consoles") == 2)  # It is set each second.
 
         def is_dropped():
             world.database.execute("UPDATE campaigns SET total_budget = RAND() WHERE id > 1")
