@@ -104,7 +104,7 @@ struct GroupReader::State {
       events.push_back(record_in(message));
       burst.add(message);
     } else if (message.err == RD_KAFKA_RESP_ERR__PARTITION_EOF) {
-      events.push_back({message.partition, message.offset, true, {}, {}, &message});
+      add_end(message, message.offset);
     } else if (message.err == RD_KAFKA_RESP_ERR__FATAL) {
       throw std::runtime_error{fmt::format("Kafka: {}", rd_kafka_message_errstr(&message))};
     } else if (message.err != RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) {  // Found once it exists.
@@ -112,18 +112,36 @@ struct GroupReader::State {
     }
   }
 
-  // Moves `reading` past the events given last, as a pause goes back to there.
-  void note_progress() const {
-    for (auto event = events.begin(); event != events.end(); ++event) {
-      const auto next = std::next(event);
-      const bool ends_run = next == events.end() || next->partition != event->partition ||
-                            next->message->rkt != event->message->rkt;
-      if (!ends_run) continue;
-      if (auto* entry = rd_kafka_topic_partition_list_find(
-              reading.get(), rd_kafka_topic_name(event->message->rkt), event->partition)) {
-        entry->offset = event->offset + (event->is_end ? 0 : 1);
-      }
+  void note_progress() {
+    const std::size_t count = events.size();
+    for (std::size_t index = 0; index < count; ++index) {
+      const Event& event = events[index];
+      const bool ends_run = index + 1 == count || events[index + 1].partition != event.partition ||
+                            events[index + 1].message->rkt != event.message->rkt;
+      if (ends_run) note_reached(*event.message);
     }
+  }
+
+  void note_reached(const rd_kafka_message_t& message) {
+    const char* topic = rd_kafka_topic_name(message.rkt);
+    const bool is_record = message.err == RD_KAFKA_RESP_ERR_NO_ERROR;
+    const std::int64_t next = message.offset + (is_record ? 1 : 0);
+    // A pause goes back to here.
+    if (auto* entry = rd_kafka_topic_partition_list_find(reading.get(), topic, message.partition)) {
+      entry->offset = next;
+    }
+    // librdkafka tells of an end only after an empty fetch, which steady traffic never allows.
+    if (is_record && next == extent(topic, message.partition).end) add_end(message, next);
+  }
+
+  void add_end(const rd_kafka_message_t& message, std::int64_t offset) {
+    events.push_back({message.partition, offset, true, {}, {}, &message});
+  }
+
+  Extent extent(const char* topic, std::int32_t index) const {
+    Extent found;
+    rd_kafka_get_watermark_offsets(handle.get(), topic, index, &found.first, &found.end);
+    return found;
   }
 
   // librdkafka's own pause forgets its place when used with batches, before version 2.1.
@@ -235,10 +253,7 @@ bool GroupReader::reaches_brokers() const {
 }
 
 Extent GroupReader::extent(const std::string& topic, std::int32_t index) const {
-  Extent extent;
-  rd_kafka_get_watermark_offsets(state_->handle.get(), topic.c_str(), index, &extent.first,
-                                 &extent.end);
-  return extent;
+  return state_->extent(topic.c_str(), index);
 }
 
 Membership GroupReader::membership() const {

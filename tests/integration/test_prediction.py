@@ -62,6 +62,17 @@ def test_a_campaign_resumes_in_steps_and_stays_within_its_budget(world):
     wait_until(lambda: values(world)["total_value"] == exchange.spent(1))
 
 
+def test_the_aggregator_catches_up_with_wins_that_never_pause(world):
+    world.start(CONTROLLER, CONSUMER)
+    world.start(AGGREGATOR, wait=False)
+
+    def is_ready_after_another_win():
+        world.produce_wins([win(1, 1, "2")])
+        return world[AGGREGATOR].is_ready()
+
+    wait_until(is_ready_after_another_win)
+
+
 def test_bids_in_flight_outlive_restarts_and_are_counted_once(world):
     start(world, total_budget=1000)
     produce_bids(world, 1000)
