@@ -73,6 +73,13 @@ class Exchange:
                 Decimal(),
             )
 
+    def spent_by_campaign(self) -> dict[str, Decimal]:
+        sums: defaultdict[str, Decimal] = defaultdict(Decimal)
+        with self._lock:
+            for (campaign, _), amount in self._owed.items():
+                sums[campaign] += amount
+        return sums
+
     def spent_between(self, start: float, end: float, campaign: object = None) -> Decimal:
         """The same, of the auctions from `start` until just before `end`."""
         assert self._history is not None, "this exchange keeps no history"
@@ -83,9 +90,10 @@ class Exchange:
             Decimal(),
         )
 
-    def auction(self, now: float) -> None:
+    def auction(self, now: float, like: Request | None = None) -> None:
+        """Of a new request like the given one, or else like one of the inventory."""
         with self._lock:
-            request = replace(self._chance.choice(self._inventory), id=uuid.uuid4().hex)
+            request = replace(like or self._chance.choice(self._inventory), id=uuid.uuid4().hex)
             rival = RIVAL_MEDIAN_CPM * self._chance.lognormvariate(0, RIVAL_SPREAD)
             bid = (bidder := self._any_bidder()) and bidder.bid(request)
             if not bid or (not request.deal and bid.price < rival):

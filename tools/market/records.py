@@ -52,7 +52,7 @@ def bid_record(bidder: str, bid: Bid) -> str:
     return encode(members, f"{PACKAGE}.pojo.BidResponse")
 
 
-def win_record(bidder: str, bid: Bid, price: str, cost: str, adtype: str) -> str:
+def win_record(bidder: str, bid: Bid, price: str, cost: str, adtype: str, age_ms: int = 0) -> str:
     members = {
         "hash": bid.request.id,
         "cost": cost,
@@ -67,7 +67,7 @@ def win_record(bidder: str, bid: Bid, price: str, cost: str, adtype: str) -> str
         "adtype": adtype,
         "domain": bid.request.domain,
         "bidtype": "SITE",
-        "timestamp": now_ms(),
+        "timestamp": now_ms() - age_ms,
         "origin": bidder,
         "type": "wins",
     }

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from stack.base import HOST, StackError, write_private
+from stack.base import StackError, write_private
 from stack.process import Process
 
 # Flat, with dotted names: {"store.http_port": 6004}.
@@ -77,7 +77,7 @@ class Daemon(Process):
 
     @property
     def url(self) -> str:
-        return f"http://{HOST}:{self.port}"
+        return f"http://{self.host}:{self.port}"
 
     def start(self, *, wait: bool = True) -> None:
         launch = self.launch
@@ -113,7 +113,7 @@ class Daemon(Process):
         if headers is None:
             password = self.launch.password
             headers = {"Authorization": f"Bearer {password}"} if password else {}
-        connection = http.client.HTTPConnection(HOST, self.port, timeout=30)
+        connection = http.client.HTTPConnection(self.host, self.port, timeout=30)
         try:
             method = method or ("GET" if body is None else "POST")
             payload = body.encode() if isinstance(body, str) else body

@@ -11,7 +11,7 @@ from confluent_kafka import Consumer, KafkaError, KafkaException, Message, Produ
 from confluent_kafka.admin import AdminClient
 from confluent_kafka.cimpl import NewTopic
 
-from stack.base import HOST, ROOT, StackError, private_folder, wait_until
+from stack.base import ROOT, StackError, private_folder, wait_until
 from stack.ports import is_listening
 from stack.process import Process, run_to_end
 
@@ -63,10 +63,13 @@ class Kafka(Process):
     ) -> None:
         super().__init__("kafka", folder, detached=detached)
         self.port = port
-        self.brokers = f"{HOST}:{port}"
         self._controller_port = controller_port
         self._producer: Producer | None = None
         self._errors: list[KafkaError | None] = []
+
+    @property
+    def brokers(self) -> str:
+        return f"{self.host}:{self.port}"
 
     def start(self, *, wait: bool = True) -> None:
         if not self.running:
@@ -76,7 +79,7 @@ class Kafka(Process):
             self.wait_ready()
 
     def wait_ready(self) -> None:
-        self.wait_for(lambda: is_listening(self.port) and self._has_broker())
+        self.wait_for(lambda: is_listening(self.port, self.host) and self._has_broker())
 
     def create_topic(self, topic: str, partitions: int = 1) -> None:
         admin = AdminClient(self._client_settings())
@@ -146,7 +149,7 @@ class Kafka(Process):
         home = private_folder(self.folder / "kafka")
         properties = home / "server.properties"
         properties.write_text(
-            PROPERTIES.format(host=HOST, port=self.port, controller_port=self._controller_port)
+            PROPERTIES.format(host=self.host, port=self.port, controller_port=self._controller_port)
         )
         if not (home / "data/meta.properties").exists():
             cluster_id = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")

@@ -28,14 +28,16 @@ class Database:
     port: int
     password: str
     name: str
+    host: str = HOST
 
     @property
     def jdbc(self) -> str:
-        return f"jdbc:mysql://{HOST}:{self.port}/{self.name}?user={USER}&password={self.password}"
+        login = f"user={USER}&password={self.password}"
+        return f"jdbc:mysql://{self.host}:{self.port}/{self.name}?{login}"
 
     def connect(self) -> "pymysql.Connection[DictCursor]":
         return pymysql.connect(
-            host=HOST,
+            host=self.host,
             port=self.port,
             user=USER,
             password=self.password,
@@ -68,7 +70,6 @@ class MariaDb(Process):
         self.port = port
         self._password = password
         self._home = folder / "mariadb"
-        self._system = self.database("mysql")
 
     def start(self, *, wait: bool = True) -> None:
         if not self.running:
@@ -82,11 +83,12 @@ class MariaDb(Process):
         self.wait_for(self._accepts_login)
 
     def database(self, name: str) -> Database:
-        return Database(self.port, self._password, name)
+        return Database(self.port, self._password, name, self.host)
 
     def create_database(self, name: str) -> Database:
         """A database with the campaign manager's tables. What exists already is kept."""
-        self._system.execute(f"CREATE DATABASE IF NOT EXISTS `{name}` CHARACTER SET utf8mb4")
+        system = self.database("mysql")
+        system.execute(f"CREATE DATABASE IF NOT EXISTS `{name}` CHARACTER SET utf8mb4")
         database = self.database(name)
         database.execute(SCHEMA.read_text())
         return database
@@ -101,7 +103,7 @@ class MariaDb(Process):
 
     def _command(self) -> Sequence[str]:
         # The installer's own accounts log in only through the socket, which is in a private folder.
-        account = f"'{USER}'@'{HOST}'"
+        account = f"'{USER}'@'{HOST if self.host == HOST else '%'}'"
         grants = write_private(
             self._home / "grants.sql",
             f"CREATE USER IF NOT EXISTS {account} IDENTIFIED BY '{self._password}';\n"
@@ -112,7 +114,7 @@ class MariaDb(Process):
             "--no-defaults",
             f"--datadir={self._home / 'data'}",
             f"--init-file={grants}",
-            f"--bind-address={HOST}",
+            f"--bind-address={self.host}",
             f"--port={self.port}",
             "--socket=mariadb.sock",  # Relative, because a socket's path holds only 107 bytes.
             "--tmpdir=.",
@@ -123,7 +125,7 @@ class MariaDb(Process):
 
     def _accepts_login(self) -> bool:
         try:
-            self._system.execute("SELECT 1")
+            self.database("mysql").execute("SELECT 1")
         except pymysql.OperationalError:
             return False
         return True

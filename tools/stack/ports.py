@@ -27,10 +27,10 @@ def require_free(port: int, user: str, advice: str) -> None:
         raise StackError(f"{user} needs port {port}, which is in use. {advice}") from None
 
 
-def is_listening(port: int) -> bool:
+def is_listening(port: int, host: str = HOST) -> bool:
     with socket.socket() as probe:
         probe.settimeout(1)
-        return probe.connect_ex((HOST, port)) == 0
+        return probe.connect_ex((host, port)) == 0
 
 
 def _blocks() -> list[range]:

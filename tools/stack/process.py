@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 
-from stack.base import StackError, wait_until
+from stack.base import HOST, StackError, wait_until
 from stack.ports import require_free
 
 # The rest is withheld, so that a JDBC or BROKERLIST meant for a real system is never used.
@@ -37,6 +37,9 @@ class Process:
         self.name = name
         self.folder = folder
         self.log_file = folder / f"{name}.log"
+        # Both are changed, before the start, for a process in a network namespace of its own.
+        self.host = HOST
+        self.wrapper: Sequence[str] = ()
         self._pid_file = folder / f"{name}.pid"
         self._detached = detached
         self._child: subprocess.Popen[bytes] | None = None
@@ -50,6 +53,7 @@ class Process:
         """Starts `command`, one of whose arguments must name a file within the folder."""
         for port in ports:
             require_free(port, self.name, f"To see by what: ss -ltnp 'sport = {port}'")
+        command = [*self.wrapper, *command]
         if not self._detached:
             command = ["setpriv", "--pdeathsig", "KILL", *command]
         with self.log_file.open("ab") as log:
