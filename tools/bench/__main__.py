@@ -48,8 +48,9 @@ def module_of(name: str) -> ModuleType:
 
 
 def usual_names(*, quick: bool) -> list[str]:
-    """A benchmark whose module sets IS_SLOW has no quick form."""
-    return [name for name in NAMES if not (quick and hasattr(module_of(name), "IS_SLOW"))]
+    """A module that sets IS_SLOW has no quick form. With IS_ON_REQUEST, it runs only if named."""
+    marks = {"IS_ON_REQUEST", "IS_SLOW"} if quick else {"IS_ON_REQUEST"}
+    return [name for name in NAMES if marks.isdisjoint(vars(module_of(name)))]
 
 
 def run(name: str, *, quick: bool) -> list[Result]:

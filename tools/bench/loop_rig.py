@@ -43,10 +43,10 @@ class LoopRig:
         self._bench = bench
         ports, folder = bench.ports(), private_folder(bench.folder / "servers")
         self.kafka = bench.own(Kafka(folder, ports.take(), ports.take()))
-        mariadb = bench.own(MariaDb(folder, ports.take(), secrets.token_hex(16)))
+        self.mariadb = bench.own(MariaDb(folder, ports.take(), secrets.token_hex(16)))
         self.kafka.start(wait=False)
-        mariadb.start()
-        self.database = mariadb.create_database("bench")
+        self.mariadb.start()
+        self.database = self.mariadb.create_database("bench")
         if count:
             self.database.execute(
                 CAMPAIGNS.format(count=count, banners=2 * count, past=PAST, future=FUTURE)

@@ -72,7 +72,7 @@ class Client {
   void expect(std::string_view body) {
     do {
       if (!receive()) throw std::runtime_error{"the store fell silent"};
-    } while (topic_.to_string_view() != "context");
+    } while (!body_.to_string_view().starts_with(R"({"payload":{"adtype")"));  // Others' messages.
     if (body_.to_string_view() != body) throw std::runtime_error{"a message was lost or changed"};
   }
 
