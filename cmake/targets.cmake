@@ -1,10 +1,13 @@
-# Adds each folder with a CMakeLists.txt directly below the given parents.
+# Adds each folder with a CMakeLists.txt directly below the given parents, unless it is there.
 function(crosstalk_add_folders)
+  get_directory_property(added SUBDIRECTORIES)
   foreach(parent IN LISTS ARGN)
-    file(GLOB lists CONFIGURE_DEPENDS ${CMAKE_SOURCE_DIR}/${parent}/*/CMakeLists.txt)
+    file(GLOB lists CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${parent}/*/CMakeLists.txt)
     foreach(list IN LISTS lists)
       cmake_path(GET list PARENT_PATH folder)
-      add_subdirectory(${folder})
+      if(NOT folder IN_LIST added)
+        add_subdirectory(${folder})
+      endif()
     endforeach()
   endforeach()
 endfunction()
@@ -14,11 +17,10 @@ function(crosstalk_library name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_library(crosstalk_${name} STATIC ${sources})
   add_library(crosstalk::${name} ALIAS crosstalk_${name})
-  target_include_directories(crosstalk_${name} PUBLIC ${CMAKE_SOURCE_DIR}/libs)
+  target_include_directories(crosstalk_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/libs>)
+  target_compile_features(crosstalk_${name} PUBLIC cxx_std_20)
   target_link_libraries(crosstalk_${name} ${ARGN})
 endfunction()
-
-add_custom_target(programs) # All that crosstalk_program makes, so not the unit tests.
 
 # The sources of this folder as bin/NAME. Further arguments are the libraries it links.
 function(crosstalk_program name)

@@ -1,0 +1,18 @@
+# Read by find_package(crosstalk). With COMPONENTS pure, the logger's dependencies are not needed.
+foreach(crosstalk_component IN LISTS crosstalk_FIND_COMPONENTS)
+  if(NOT crosstalk_component MATCHES "^(pure|logger)$")
+    set(crosstalk_NOT_FOUND_MESSAGE "The components are pure and logger, not ${crosstalk_component}")
+    set(crosstalk_FOUND FALSE)
+    return()
+  endif()
+endforeach()
+
+block(SCOPE_FOR VARIABLES)
+  set(CROSSTALK_PROGRAMS OFF)
+  string(COMPARE NOTEQUAL "${crosstalk_FIND_COMPONENTS}" pure CROSSTALK_LOGGER)
+  include(${CMAKE_CURRENT_LIST_DIR}/dependencies.cmake)
+  include(${CMAKE_CURRENT_LIST_DIR}/crosstalk-pure.cmake)
+  if(CROSSTALK_LOGGER)
+    include(${CMAKE_CURRENT_LIST_DIR}/crosstalk-logger.cmake)
+  endif()
+endblock()
