@@ -89,14 +89,4 @@ void write(Level level, fmt::string_view format, fmt::format_args arguments) {
   logger.log(to_spdlog(level), spdlog::string_view_t{line});
 }
 
-void Outage::failed(std::string_view cause) {
-  if (cause != cause_) error("{}: {}", subject_, cause);
-  cause_ = cause;
-}
-
-void Outage::recovered() {
-  if (ongoing()) info("{}: working again", subject_);
-  cause_.clear();
-}
-
 }  // namespace crosstalk::log
