@@ -93,7 +93,7 @@ class KafkaEvents:
                 "enable.idempotence": True,
                 "socket.nagle.disable": True,
                 "linger.ms": 1,
-                "log_level": 3,
+                "log_level": 2,  # Refused connections would be logged many times a second.
             }
         )
 

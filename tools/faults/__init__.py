@@ -1,0 +1,1 @@
+"""tools/chaos: real faults in the real stack, and whether its promises held."""
