@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "daemon/file.hpp"
+#include "daemon/tls_settings.hpp"
 #include "http/server.hpp"
 
 namespace crosstalk {
@@ -11,12 +12,28 @@ namespace {
 
 constexpr Duration drain_time_max = 10s;
 
+using Certificate = std::optional<http::Certificate>;
+
+Certificate read_certificate(Config& config) try {
+  const TlsSettings tls = TlsSettings::read(config);
+  if (tls.certificate_file.empty()) return std::nullopt;
+  return http::Certificate{tls.certificate_file, tls.key_file};
+} catch (const std::runtime_error& failure) {
+  config.reject("tls", fmt::format("cannot be served: {}.", failure.what()));
+  return std::nullopt;
+}
+
 class Daemon {
  public:
-  Daemon(const CommonSettings& settings, std::uint16_t http_port, const StartService& start)
-      : routes_{settings.access},
+  Daemon(const CommonSettings& settings, std::uint16_t http_port, const Certificate& certificate,
+         const StartService& start)
+      : serves_tls_{certificate.has_value()},
+        routes_{settings.access},
         host_{loop_, metrics_, routes_, settings.access, settings.listen},
-        server_{loop_, {settings.listen, http_port}, std::bind_front(&Daemon::handle, this)} {
+        server_{loop_,
+                {settings.listen, http_port},
+                std::bind_front(&Daemon::handle, this),
+                https_with(certificate)} {
     loop_.on_termination([this] { drain(); });
     metrics_.gauge("build_info", "Always 1.", {{"version", CROSSTALK_VERSION}}).Set(1);
     // /status stays 200: a supervisor that restarted us for MySQL's absence would only do harm.
@@ -32,7 +49,22 @@ class Daemon {
   void run() { loop_.run(); }
 
  private:
+  // Health checks hold no secret, and so need no authority or host name.
+  std::optional<http::Https> https_with(const Certificate& certificate) const {
+    if (!certificate) return std::nullopt;
+    return http::Https{*certificate, [this](const http::Request& request, const auto& respond) {
+                         const std::string& path = request.path;
+                         if (path == "/status" || path == "/ready" || path == "/leader")
+                           return handle(request, respond);
+                         respond(http::refusal(400, "This port serves TLS. Use https://"));
+                       }};
+  }
+
   void handle(const http::Request& request, const http::Respond& respond) const {
+    // Whoever is on the way can forge such a page, even under our own host name.
+    if (serves_tls_ && request.origin.starts_with("http://")) {
+      return respond(http::refusal(403, "Requests from web pages without TLS are refused"));
+    }
     routes_.handle(request, [respond, open = open_requests_](http::Response response) {
       respond(std::move(response));
     });
@@ -69,7 +101,8 @@ class Daemon {
     });
   }
 
-  // First, so that it goes last: the loop's unfinished tasks may still hold series.
+  bool serves_tls_;
+  // Before the loop, so that it goes later: its unfinished tasks may still hold series.
   Metrics metrics_;
   Loop loop_;
   http::Router routes_;
@@ -95,6 +128,7 @@ int run_daemon(int argc, char** argv, const Program& program,
     Config config = open_config(arguments.config_file);
     const auto settings = CommonSettings::read(config);
     const std::uint16_t port = config.port(program.http_port_key, program.http_port_fallback);
+    const Certificate certificate = read_certificate(config);
     const StartService start = configure(config);
     for (const std::string& problem : config.problems()) fmt::print(stderr, "{}\n", problem);
     if (!config.problems().empty()) return 1;
@@ -107,8 +141,8 @@ int run_daemon(int argc, char** argv, const Program& program,
     logs_to_file = !settings.log.file.empty();
     std::signal(SIGPIPE, SIG_IGN);
     if (program.run_instead && program.run_instead()) return 0;
-    Daemon daemon{settings, port, start};
-    log::info("Version {} serves HTTP on {}", CROSSTALK_VERSION,
+    Daemon daemon{settings, port, certificate, start};
+    log::info("Version {} serves {} on {}", CROSSTALK_VERSION, certificate ? "HTTPS" : "HTTP",
               Address{settings.listen, port}.text());
     daemon.run();
     return 0;

@@ -12,6 +12,7 @@
 #include <optional>
 #include <tuple>
 
+#include "http/places.hpp"
 #include "http/request_parser.hpp"
 #include "http/upgrade.hpp"
 #include "log/log.hpp"
@@ -23,13 +24,19 @@ namespace asio = boost::asio;
 namespace beast = boost::beast;
 using asio::ip::tcp;
 using boost::system::error_code;
-using Clock = std::chrono::steady_clock;
+using Clock = Places::Clock;
 
 constexpr std::size_t body_size_max = std::size_t{1} << 20;
 constexpr std::uint32_t header_size_max = 16 << 10;
 constexpr std::size_t stream_backlog_max = std::size_t{1} << 20;
-constexpr long connections_max = 512;
+// Beast sets no limit on a chunk's header or on trailers, and keeps them here until they end.
+constexpr std::size_t input_size_max = 64 << 10;
+constexpr std::size_t connections_max = 512;
+constexpr long refusals_max = 64;  // Under way at once. Further clients are just hung up on.
+constexpr std::size_t small_body_size_max = 64 << 10;
+constexpr std::size_t large_bodies_max = 64;
 constexpr auto client_patience = 60s;
+constexpr auto handshake_patience = 10s;
 constexpr auto closing_patience = 2s;
 
 // An idle connection keeps little.
@@ -37,16 +44,47 @@ void release_if_large(std::string& text) {
   if (text.capacity() > header_size_max) std::string{}.swap(text);
 }
 
-class Connection : public std::enable_shared_from_this<Connection> {
+// Each connection holds it.
+struct Port {
+  Handler handler;
+  std::optional<Https> https;
+  Places connections{connections_max};
+  Places large_bodies{large_bodies_max};
+};
+
+class Connection final : public Places::Holder, public std::enable_shared_from_this<Connection> {
  public:
-  Connection(Socket socket, std::shared_ptr<const Handler> handler)
-      : socket_{std::move(socket)}, handler_{std::move(handler)} {
+  Connection(Socket socket, std::shared_ptr<Port> port)
+      : stream_{std::move(socket)}, port_{std::move(port)} {
     error_code gone;
-    std::ignore = socket_.set_option(tcp::no_delay{true}, gone);
-    request_.peer = socket_.remote_endpoint(gone).address().to_string();
+    std::ignore = stream_.socket().set_option(tcp::no_delay{true}, gone);
+    request_.peer = stream_.socket().remote_endpoint(gone).address().to_string();
   }
 
+  ~Connection() { leave_places(); }
+
+  void start() {
+    const bool has_place = port_->connections.take(*this, Clock::now());
+    if (!has_place && port_.use_count() > long{connections_max} + refusals_max) return;
+    const auto begin = [self = shared_from_this(), has_place](error_code error, std::size_t) {
+      if (error) return log::debug("No TLS with {}: {}", self->address(), error.message());
+      has_place ? self->read_request() : self->refuse(503, "Too many connections");
+    };
+    if (!port_->https) return begin({}, 0);
+    close_after(has_place ? handshake_patience : closing_patience);
+    stream_.accept_tls(port_->https->certificate.current(read_clocks().steady), begin);
+  }
+
+  const std::string& address() const override { return request_.peer; }
+  std::optional<Clock::time_point> awaited_since() const override { return awaited_since_; }
+  void evict() override {
+    leave_places();
+    close();
+  }
+
+ private:
   void read_request() {
+    if (std::exchange(has_large_body_, false)) port_->large_bodies.leave(*this);
     release_if_large(request_.body);
     parser_.emplace(request_);
     parser_->eager(true);
@@ -58,10 +96,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   void refuse(int status, std::string_view message) { respond(refusal(status, message), false); }
 
- private:
   void read_more() {
     beast::http::async_read_some(
-        socket_, input_, *parser_,
+        stream_, input_, *parser_,
         [self = shared_from_this(), in_header = !parser_->is_header_done()](
             error_code error, std::size_t) { self->on_read(error, in_header); });
   }
@@ -69,8 +106,15 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void on_read(error_code error, bool was_in_header) {
     if (error == beast::http::error::body_limit) return refuse(413, "The body is over 1 MiB");
     if (error == beast::http::error::header_limit) return refuse(431, "The header is over 16 KiB");
-    if (error == beast::http::error::end_of_stream) return close();
+    if (error == beast::http::error::buffer_overflow) {
+      return refuse(431, "A chunk's header or the trailer is over 64 KiB");
+    }
+    if (error == beast::http::error::end_of_stream || !stream_.is_open()) return close();
     if (error) return refuse(400, "The request is not valid HTTP");
+    if (request_.body.size() > small_body_size_max && !std::exchange(has_large_body_, true) &&
+        !port_->large_bodies.take(*this, Clock::now())) {
+      return refuse(503, "Too many large requests are under way");
+    }
     if (parser_->is_done()) return dispatch();
     if (was_in_header && parser_->expects_continue()) {
       return send("HTTP/1.1 100 Continue\r\n\r\n", &Connection::read_more);
@@ -79,10 +123,12 @@ class Connection : public std::enable_shared_from_this<Connection> {
   }
 
   void dispatch() {
-    close_at_.reset();
+    awaited_since_.reset();
+    const bool lacks_tls = port_->https && !stream_.is_tls();
+    const Handler& handler = lacks_tls ? port_->https->for_plain : port_->handler;
     try {
-      (*handler_)(request_, [self = shared_from_this(), keep = parser_->keep_alive()](
-                                const Response& response) { self->respond(response, keep); });
+      handler(request_, [self = shared_from_this(), keep = parser_->keep_alive()](
+                            const Response& response) { self->respond(response, keep); });
     } catch (const std::exception& failure) {
       log::error("A request for {} failed: {}", request_.path, failure.what());
       refuse(500, "The request failed; the log has the cause");
@@ -90,7 +136,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   }
 
   void respond(const Response& response, bool keep_alive) {
-    if (response.websocket) return upgrade(std::move(socket_), request_, response);
+    if (response.websocket) return upgrade(std::move(stream_), request_, response);
     const auto reason = beast::http::obsolete_reason(beast::http::int_to_status(response.status));
     std::string text = std::exchange(output_, {});  // For its memory.
     text.append("HTTP/1.1 ").append(std::to_string(response.status)).append(" ");
@@ -124,7 +170,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     backlog_ += text;
     if (backlog_.size() > stream_backlog_max) close();
     if (output_.empty()) send_backlog();
-    return socket_.is_open();
+    return stream_.is_open();
   }
 
   void send_backlog() {
@@ -133,7 +179,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   void send(std::string text, void (Connection::*then)()) {
     output_ = std::move(text);
-    asio::async_write(socket_, asio::buffer(output_),
+    asio::async_write(stream_, asio::buffer(output_),
                       [self = shared_from_this(), then](error_code error, std::size_t) {
                         self->output_.clear();
                         release_if_large(self->output_);
@@ -143,49 +189,55 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   // Closing with input unread would reset the connection, and the client could lose our answer.
   void finish() {
-    error_code gone;
-    std::ignore = socket_.shutdown(tcp::socket::shutdown_send, gone);
+    release_if_large(request_.body);
     close_after(closing_patience);
-    discard_input();
+    stream_.end_output(
+        [self = shared_from_this()](error_code, std::size_t) { self->discard_input(); });
   }
 
   void discard_input() {
-    socket_.async_read_some(input_.prepare(header_size_max),
-                            [self = shared_from_this()](error_code error, std::size_t) {
-                              error ? self->close() : self->discard_input();
-                            });
+    input_.clear();
+    stream_.socket().async_read_some(input_.prepare(header_size_max),
+                                     [self = shared_from_this()](error_code error, std::size_t) {
+                                       error ? self->close() : self->discard_input();
+                                     });
   }
 
   // Setting a timer for each request would cost a system call, so one that ends early is set again.
   void close_after(std::chrono::seconds patience) {
-    close_at_ = Clock::now() + patience;
+    awaited_since_ = Clock::now();
+    close_at_ = *awaited_since_ + patience;
     if (!is_timed_ || close_at_ < deadline_.expiry()) watch_deadline();
   }
 
   void watch_deadline() {
     is_timed_ = true;
-    deadline_.expires_at(*close_at_);
+    deadline_.expires_at(close_at_);
     deadline_.async_wait([weak = weak_from_this()](error_code cancelled) {
       const auto self = weak.lock();
       if (!self || cancelled) return;
       self->is_timed_ = false;
-      if (!self->close_at_) return;
-      Clock::now() < *self->close_at_ ? self->watch_deadline() : self->close();
+      if (!self->awaited_since_) return;
+      Clock::now() < self->close_at_ ? self->watch_deadline() : self->close();
     });
   }
 
-  void close() {
-    error_code gone;
-    std::ignore = socket_.close(gone);
+  void close() { stream_.close(); }
+
+  void leave_places() {
+    port_->connections.leave(*this);
+    port_->large_bodies.leave(*this);
   }
 
-  Socket socket_;
-  asio::steady_timer deadline_{socket_.get_executor()};
-  std::optional<Clock::time_point> close_at_;  // None while a handler has the request.
+  Stream stream_;
+  asio::steady_timer deadline_{stream_.get_executor()};
+  std::optional<Clock::time_point> awaited_since_;  // None while a handler has the request.
+  Clock::time_point close_at_;
   bool is_timed_ = false;
-  std::shared_ptr<const Handler> handler_;
+  bool has_large_body_ = false;
+  std::shared_ptr<Port> port_;
   Request request_;
-  beast::flat_buffer input_;
+  beast::flat_buffer input_{input_size_max};
   std::optional<RequestParser> parser_;
   std::string output_;
   std::string backlog_;
@@ -195,10 +247,10 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
 class Server::Listener : public std::enable_shared_from_this<Listener> {
  public:
-  Listener(Loop& loop, const Address& address, Handler handler)
+  Listener(Loop& loop, const Address& address, Port port)
       : acceptor_{loop.context(), {asio::ip::make_address(address.host), address.port}},
         retry_{loop},
-        handler_{std::make_shared<const Handler>(std::move(handler))} {}
+        port_{std::make_shared<Port>(std::move(port))} {}
 
   void accept() {
     acceptor_.async_accept([weak = weak_from_this()](error_code error, Socket socket) {
@@ -210,20 +262,19 @@ class Server::Listener : public std::enable_shared_from_this<Listener> {
   void on_accept(error_code error, Socket socket) {
     // Out of descriptors, most likely. Trying again at once would spin.
     if (error) return retry_.after(100ms, [this] { accept(); });
-    const bool full = handler_.use_count() > connections_max;  // Each connection holds it.
-    const auto connection = std::make_shared<Connection>(std::move(socket), handler_);
-    full ? connection->refuse(503, "Too many connections") : connection->read_request();
+    std::make_shared<Connection>(std::move(socket), port_)->start();
     accept();
   }
 
   tcp::acceptor::rebind_executor<Executor>::other acceptor_;
   Timer retry_;
-  std::shared_ptr<const Handler> handler_;
+  std::shared_ptr<Port> port_;
 };
 
-Server::Server(Loop& loop, const Address& address, Handler handler) {
+Server::Server(Loop& loop, const Address& address, Handler handler, std::optional<Https> https) {
   try {
-    listener_ = std::make_shared<Listener>(loop, address, std::move(handler));
+    listener_ =
+        std::make_shared<Listener>(loop, address, Port{std::move(handler), std::move(https)});
   } catch (const boost::system::system_error& failure) {
     throw std::runtime_error{
         fmt::format("Cannot listen on {}: {}", address.text(), failure.code().message())};

@@ -1,13 +1,26 @@
 #include "http/upgrade.hpp"
 
+#include <boost/asio/post.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/websocket/stream.hpp>
 #include <deque>
-#include <tuple>
 
 #include "http/websocket.hpp"
 
 namespace crosstalk::http {
+
+// Beast finds these two by their arguments.
+void beast_close_socket(Stream& stream) { stream.close(); }
+
+// Both close frames have passed by now, so nothing can be lost.
+template <typename Handler>
+void async_teardown(boost::beast::role_type /*role*/, Stream& stream, Handler&& handler) {
+  stream.close();
+  boost::asio::post(stream.get_executor(),
+                    boost::beast::bind_front_handler(std::forward<Handler>(handler),
+                                                     boost::system::error_code{}));
+}
+
 namespace {
 
 namespace beast = boost::beast;
@@ -20,7 +33,7 @@ constexpr std::chrono::seconds client_patience{60};
 
 class Session : public WebSocket, public std::enable_shared_from_this<Session> {
  public:
-  explicit Session(Socket socket) : stream_{std::move(socket)} {}
+  explicit Session(Stream stream) : stream_{std::move(stream)} {}
 
   void accept(const Request& request, const Response& response) {
     using beast::http::field;
@@ -53,11 +66,7 @@ class Session : public WebSocket, public std::enable_shared_from_this<Session> {
     if (!is_busy_) write();
   }
 
-  void close() override {
-    error_code gone;
-    std::ignore = stream_.next_layer().close(gone);
-  }
-
+  void close() override { stream_.next_layer().close(); }
   bool is_open() const override { return stream_.next_layer().is_open(); }
   std::size_t backlog_size() const override { return backlog_size_; }
 
@@ -85,7 +94,7 @@ class Session : public WebSocket, public std::enable_shared_from_this<Session> {
                         });
   }
 
-  websocket::stream<Socket, /*deflateSupported=*/false> stream_;
+  websocket::stream<Stream, /*deflateSupported=*/false> stream_;
   beast::flat_buffer input_;
   std::deque<Text> backlog_;
   std::size_t backlog_size_ = 0;
@@ -94,8 +103,8 @@ class Session : public WebSocket, public std::enable_shared_from_this<Session> {
 
 }  // namespace
 
-void upgrade(Socket socket, const Request& request, const Response& response) {
-  const auto session = std::make_shared<Session>(std::move(socket));
+void upgrade(Stream stream, const Request& request, const Response& response) {
+  const auto session = std::make_shared<Session>(std::move(stream));
   session->accept(request, response);
   response.websocket(session);
 }

@@ -4,6 +4,7 @@ import base64
 import json
 import os
 import socket
+import ssl
 from typing import Any
 
 from stack.base import HOST
@@ -12,8 +13,10 @@ from stack.base import HOST
 class ConsoleSocket:
     """Reads nothing until asked, so left alone it is a console that has stalled."""
 
-    def __init__(self, port: int, **headers: str) -> None:
+    def __init__(self, port: int, tls: ssl.SSLContext | None = None, **headers: str) -> None:
         self.socket = socket.create_connection((HOST, port), timeout=30)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_hostname=HOST)
         self._input = self.socket.makefile("rb")
         headers = {
             "Host": f"{HOST}:{port}",

@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import ssl
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -64,6 +65,7 @@ class Launch:
     ports: list[int]
     password: str | None = None
     env: Mapping[str, str] | None = None
+    tls: ssl.SSLContext | None = None  # Trusts its certificate, if it serves one.
 
 
 class Daemon(Process):
@@ -77,7 +79,7 @@ class Daemon(Process):
 
     @property
     def url(self) -> str:
-        return f"http://{self.host}:{self.port}"
+        return f"{'https' if self.launch.tls else 'http'}://{self.host}:{self.port}"
 
     def start(self, *, wait: bool = True) -> None:
         launch = self.launch
@@ -113,7 +115,11 @@ class Daemon(Process):
         if headers is None:
             password = self.launch.password
             headers = {"Authorization": f"Bearer {password}"} if password else {}
-        connection = http.client.HTTPConnection(self.host, self.port, timeout=30)
+        connection = (
+            http.client.HTTPSConnection(self.host, self.port, timeout=30, context=self.launch.tls)
+            if self.launch.tls
+            else http.client.HTTPConnection(self.host, self.port, timeout=30)
+        )
         try:
             method = method or ("GET" if body is None else "POST")
             payload = body.encode() if isinstance(body, str) else body

@@ -1,6 +1,7 @@
 """A set of daemons that share one folder, one config.json and one set of ports."""
 
 import json
+import ssl
 from collections.abc import Mapping
 from decimal import Decimal
 from pathlib import Path
@@ -73,6 +74,8 @@ class Deployment:
             ports=[int(merged.get(port) or self.ports[port]) for port in DAEMONS[program]],
             password=merged.get("password"),
         )
+        if merged.get("tls.certificate_file"):
+            launch.tls = ssl.create_default_context(cafile=merged.get("tls.ca_file"))
         if name not in self.daemons:
             self.daemons[name] = Daemon(name, self.folder, launch, detached=self._detached)
         self.daemons[name].launch = launch
