@@ -1,1 +1,1 @@
-crosstalk_library(kafka PUBLIC crosstalk::daemon PRIVATE PkgConfig::rdkafka)
+crosstalk_library(kafka PUBLIC crosstalk::daemon PRIVATE PkgConfig::openssl PkgConfig::rdkafka)

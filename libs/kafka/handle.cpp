@@ -8,6 +8,7 @@
 #include <stdexcept>
 
 #include "kafka/no_such_topic.hpp"
+#include "kafka/refusals.hpp"
 
 namespace crosstalk::kafka {
 namespace {
@@ -22,10 +23,12 @@ const Properties shared_defaults{
 
 void write_log(const rd_kafka_t*, int level, const char* facility, const char* text) {
   // One set of properties serves readers and writers, and each warns about the other's.
-  if (level > LOG_WARNING || std::string_view{facility} == "CONFWARN") {
+  // The failure that follows a certificate's line is not repeated at each try, and says as much.
+  const std::string_view kind = facility;
+  if (level > LOG_WARNING || kind == "CONFWARN" || kind == "SSLCERTVRFY") {
     log::debug("Kafka: {}", text);
   } else {
-    log::warn("Kafka: {}", text);
+    log::warn("Kafka: {}", kind == "FAIL" ? note_failure(text) : text);
   }
 }
 
@@ -62,6 +65,7 @@ Conf make_conf(const Properties& defaults, const Settings& settings, const Prope
     }
   }
   rd_kafka_conf_set_log_cb(conf.get(), write_log);
+  watch_certificates(*conf);
   // The same text has been logged already.
   rd_kafka_conf_set_error_cb(conf.get(), [](rd_kafka_t*, int, const char*, void*) {});
   return conf;
@@ -136,7 +140,10 @@ Answer await_answer(rd_kafka_queue_t& answers, std::string_view action) {
 
 void check(rd_kafka_resp_err_t error, std::string_view action) {
   if (error == RD_KAFKA_RESP_ERR_NO_ERROR) return;
-  const std::string message = fmt::format("Cannot {}: {}", action, rd_kafka_err2str(error));
+  const bool is_cut_off = error == RD_KAFKA_RESP_ERR__TRANSPORT;
+  const std::string cause = is_cut_off ? recent_refusal() : "";
+  const std::string message =
+      fmt::format("Cannot {}: {}", action, cause.empty() ? rd_kafka_err2str(error) : cause);
   if (error == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) throw NoSuchTopic{message};
   throw std::runtime_error{message};
 }

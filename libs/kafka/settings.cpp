@@ -48,6 +48,30 @@ std::string read_brokers(Config& config) {
   return absl::StrJoin(brokers, ",");
 }
 
+void check_security(Config& config, const Properties& properties) {
+  const auto given = properties.find("security.protocol");
+  if (given == properties.end()) {
+    for (const auto& [name, value] : properties) {
+      if (value.empty() || !(name.starts_with("ssl.") || name.starts_with("sasl."))) continue;
+      return config.reject("kafka.properties",
+                           fmt::format("has {}, but without security.protocol all goes in plain "
+                                       "text. Set that to SSL or SASL_SSL.",
+                                       name));
+    }
+  } else if (lower_case(given->second).ends_with("ssl")) {
+    // A client without brokers reads its certificates, and connects to nothing.
+    Properties tls{{"security.protocol", "ssl"}, {"log_level", "0"}};
+    for (const auto& entry : properties) {
+      if (entry.first.starts_with("ssl.")) tls.insert(entry);
+    }
+    try {
+      make_handle(RD_KAFKA_PRODUCER, make_conf({}, {}, tls));
+    } catch (const std::runtime_error& failure) {
+      config.reject("kafka.properties", fmt::format("cannot be used. {}", failure.what()));
+    }
+  }
+}
+
 }  // namespace
 
 Settings Settings::read(Config& config) {
@@ -58,6 +82,7 @@ Settings Settings::read(Config& config) {
       config.reject("kafka.properties", fmt::format("is refused by librdkafka: {}.", *complaint));
     }
   }
+  check_security(config, settings.properties);
   settings.properties.emplace("bootstrap.servers", read_brokers(config));
   return settings;
 }

@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "core/time.hpp"
 #include "kafka/handle.hpp"
+#include "kafka/refusals.hpp"
 
 namespace crosstalk::kafka {
 namespace {
@@ -27,7 +28,7 @@ struct Listener {
     auto& listener = *static_cast<Listener*>(rd_kafka_opaque(handle));
     const std::lock_guard lock{listener.mutex};
     std::string_view line = text;
-    if (std::string_view{facility} == "FAIL") listener.failure = line.substr(line.find("]: ") + 3);
+    if (std::string_view{facility} == "FAIL") listener.failure = note_failure(line);
     if (const std::size_t at = line.find(lead); at != std::string_view::npos) {
       line.remove_prefix(at + lead.size());
       listener.oldest_fetch = parse_number<int>(line.substr(0, line.find('.')));
