@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "api/json.hpp"
+#include "api/parse.hpp"
 #include "core/text.hpp"
 #include "elastic/settings.hpp"
 #include "log_files/disk.hpp"
@@ -86,7 +86,7 @@ class Elasticsearch : public Output {
     }
     sent_ = read_clocks().steady;
     const auto response = client_.post("/_bulk?filter_path=items.*.status,items.*.error", body);
-    const Json reply = Json::parse(response.body, nullptr, /*allow_exceptions=*/false);
+    const Json reply = api::parse(response.body).value_or(nullptr);
     if (response.status != 200 || !reply.contains("items") || reply["items"].size() != count) {
       throw std::runtime_error{fmt::format("{} answered {}: {}", client_.url(), response.status,
                                            response.body.substr(0, 200))};

@@ -1,3 +1,3 @@
 crosstalk_library(protocol
   PUBLIC crosstalk::core
-  PRIVATE crosstalk::daemon nlohmann_json::nlohmann_json simdjson::simdjson)
+  PRIVATE crosstalk::api crosstalk::daemon simdjson::simdjson)

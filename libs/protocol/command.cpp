@@ -4,8 +4,7 @@
 #include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
-
+#include "api/parse.hpp"
 #include "core/text.hpp"
 
 namespace crosstalk::protocol {
@@ -65,14 +64,14 @@ std::vector<std::string> Response::listed() const {
 
 std::optional<Response> decode_response(std::string_view text) {
   try {
-    const json body = json::parse(text);
+    const json body = api::parse(text).value_or(nullptr);
     return Response{.kind = kind_of(body),
                     .bidder = body.at("from"),
                     .id = body.value("id", ""),
                     .ok = body.value("status", "ok") == "ok",
                     .message = body.value("msg", ""),
                     .target = body.value("target", ""),
-                    .price = Money::parse_cpm(body.value("price", json{}).dump())};
+                    .price = Money::parse_cpm(api::dump(body.value("price", json{})))};
   } catch (const json::exception&) {
     return std::nullopt;
   }

@@ -11,8 +11,11 @@ namespace {
 
 using nlohmann::json;
 
+constexpr std::size_t message_size_max = 64 << 10;
+
 template <typename Message>
 std::optional<Message> decode(std::string_view text) {
+  if (text.size() > message_size_max) return std::nullopt;
   try {
     return json::parse(text).get<Message>();
   } catch (const json::exception&) {
