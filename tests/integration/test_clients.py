@@ -116,7 +116,8 @@ def test_the_description_is_served_and_holds_every_command(site):
         with pytest.raises(ValidationError):
             openapi.check("Reply", reply | wrong)
     for path in set(openapi.DESCRIPTION["paths"]) - {"/api", "/entries", "/log"}:
-        assert site[MANAGER].request(path).status == 200
+        if not path.startswith(("/budget", "/inventory")):  # These have a test of their own.
+            assert site[MANAGER].request(path).status == 200
 
 
 def test_the_examples_in_the_docs(site):
