@@ -18,7 +18,8 @@ bool Places::take(Holder& newcomer, Clock::time_point now) {
       const auto since = holder->awaited_since();
       if (!since) continue;
       const std::pair claim{held[holder->address()], now - *since};
-      const bool may_go = claim.second >= grace || claim.first > held[newcomer.address()] + 1;
+      const bool crowds = claim.first > held[newcomer.address()] + 1;
+      const bool may_go = claim.second >= grace || (crowds && crowding_ == Crowding::evicted);
       if (!may_go || claim <= worst_claim) continue;
       worst = holder;
       worst_claim = claim;

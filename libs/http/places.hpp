@@ -24,15 +24,19 @@ class Places {
     ~Holder() = default;
   };
 
-  explicit Places(std::size_t count) : count_{count} {}
+  enum class Crowding { evicted, borne };
 
-  // With none free, it evicts a holder that has been awaited for a second, or whose address has
-  // more than its share beside the newcomer's: of the address with most, the longest awaited.
+  Places(std::size_t count, Crowding crowding) : count_{count}, crowding_{crowding} {}
+
+  // With none free, it evicts a holder that has been awaited for a second, or one that crowds,
+  // as its address has two more than the newcomer's. The address with most gives its longest
+  // awaited.
   bool take(Holder& newcomer, Clock::time_point now);
   void leave(Holder& holder) { holders_.erase(&holder); }
 
  private:
   std::size_t count_;
+  Crowding crowding_;
   std::unordered_set<Holder*> holders_;
 };
 

@@ -48,8 +48,8 @@ void release_if_large(std::string& text) {
 struct Port {
   Handler handler;
   std::optional<Https> https;
-  Places connections{connections_max};
-  Places large_bodies{large_bodies_max};
+  Places connections{connections_max, Places::Crowding::evicted};
+  Places large_bodies{large_bodies_max, Places::Crowding::borne};
 };
 
 class Connection final : public Places::Holder, public std::enable_shared_from_this<Connection> {
@@ -97,10 +97,23 @@ class Connection final : public Places::Holder, public std::enable_shared_from_t
   void refuse(int status, std::string_view message) { respond(refusal(status, message), false); }
 
   void read_more() {
+    if (request_.body.size() > small_body_size_max && !has_large_body_) return await_room();
     beast::http::async_read_some(
         stream_, input_, *parser_,
         [self = shared_from_this(), in_header = !parser_->is_header_done()](
             error_code error, std::size_t) { self->on_read(error, in_header); });
+  }
+
+  // The rest of a large body waits in the client's socket.
+  void await_room() {
+    if (!stream_.is_open()) return;
+    has_large_body_ = port_->large_bodies.take(*this, Clock::now());
+    if (has_large_body_) {
+      awaited_since_ = Clock::now();
+      return read_more();
+    }
+    const auto pause = std::make_shared<asio::steady_timer>(stream_.get_executor(), 20ms);
+    pause->async_wait([self = shared_from_this(), pause](error_code) { self->await_room(); });
   }
 
   void on_read(error_code error, bool was_in_header) {
@@ -111,10 +124,6 @@ class Connection final : public Places::Holder, public std::enable_shared_from_t
     }
     if (error == beast::http::error::end_of_stream || !stream_.is_open()) return close();
     if (error) return refuse(400, "The request is not valid HTTP");
-    if (request_.body.size() > small_body_size_max && !std::exchange(has_large_body_, true) &&
-        !port_->large_bodies.take(*this, Clock::now())) {
-      return refuse(503, "Too many large requests are under way");
-    }
     if (parser_->is_done()) return dispatch();
     if (was_in_header && parser_->expects_continue()) {
       return send("HTTP/1.1 100 Continue\r\n\r\n", &Connection::read_more);

@@ -25,7 +25,7 @@ struct Client final : Places::Holder {
 };
 
 TEST(Places, TheLongestAwaitedGoesOnceItHasHadASecond) {
-  Places places{3};
+  Places places{3, Places::Crowding::evicted};
   Client served{"a", std::nullopt}, first{"a"}, second{"a", start + 1ms}, newcomer{"a"};
   for (Client* client : {&served, &first, &second}) ASSERT_TRUE(places.take(*client, start));
   EXPECT_FALSE(places.take(newcomer, start + 999ms));
@@ -35,7 +35,7 @@ TEST(Places, TheLongestAwaitedGoesOnceItHasHadASecond) {
 }
 
 TEST(Places, AnAddressThatCrowdsMakesRoomAtOnceButNeverForItself) {
-  Places places{3};
+  Places places{3, Places::Crowding::evicted};
   Client modest{"a"}, one{"b", start + 1ms}, two{"b", start + 2ms}, three{"b"}, newcomer{"c"};
   for (Client* client : {&modest, &one, &two}) ASSERT_TRUE(places.take(*client, start));
   EXPECT_TRUE(places.take(newcomer, start + 3ms));
