@@ -26,6 +26,7 @@ const Environment defaults{
     {"PUBPORT", "6000"},
     {"PUBSUB", "localhost"},
     {"REQUESTSTRATEGY", "100"},
+    {"STORE_LISTEN", "127.0.0.1"},
     {"SUBPORT", "6001"},
     {"THREADS", "2000"},
     {"VIDEO", "localhost"},

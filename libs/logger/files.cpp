@@ -127,7 +127,9 @@ MakeOutput files(FileSettings settings) {
 }
 
 MakeOutput read_files(Section& section, PathRules paths, Format format) {
-  FileSettings settings = FileSettings::read(section, std::move(paths), "");
+  const std::string folder =
+      format == Format::monitor ? section.text("directory", "$OUTPUT_DIR") : "";
+  FileSettings settings = FileSettings::read(section, std::move(paths), folder);
   settings.format = format;
   settings.retention = section.interval("retention", 0ms);
   if (settings.retention > 0ms && !settings.rotation.rotates()) {

@@ -1,5 +1,7 @@
 #include "settings.hpp"
 
+#include <absl/strings/ascii.h>
+
 #include "budget_link/client.hpp"
 #include "daemon/bid_max.hpp"
 #include "daemon/common_settings.hpp"
@@ -7,8 +9,13 @@
 
 namespace crosstalk::manager {
 
+std::string read_daemon_host(Config& config, const std::string& section) {
+  return config.text(section + ".host", '$' + absl::AsciiStrToUpper(section) + "_HOST");
+}
+
 std::string read_daemon_url(Config& config, const std::string& section, std::string_view port) {
-  const std::string host = config.text(section + ".host", "localhost");
+  std::string host = read_daemon_host(config, section);
+  if (host.empty()) host = "localhost";
   const auto address = Address::parse(host, config.port(section + ".http_port", port));
   if (!address) {
     config.reject(section + ".host",

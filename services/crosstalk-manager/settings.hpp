@@ -33,6 +33,9 @@ struct Settings {
   static Settings read(Config& config);
 };
 
+// `section`.host or $SECTION_HOST. Empty if neither is set.
+std::string read_daemon_host(Config& config, const std::string& section);
+
 // "host:port", from `section`.host and `section`.http_port.
 std::string read_daemon_url(Config& config, const std::string& section, std::string_view port);
 

@@ -28,8 +28,8 @@ std::optional<UploadSettings> UploadSettings::read(Config& config) {
   const std::string named = config.text("uploads.dir", "$UPLOAD_DIR");
   if (named.empty()) return std::nullopt;
   const fs::path folder = fs::absolute(named) / "";
-  const auto other_folder = [&](const char* key, const char* name) {
-    const std::string text = config.text(key);
+  const auto other_folder = [&](const char* key, const char* name, const char* fallback = "") {
+    const std::string text = config.text(key, fallback);
     fs::path other = (text.empty() ? folder / name : fs::absolute(text)) / "";
     if (other.lexically_normal() == folder.lexically_normal()) {
       config.reject(key, "must differ from uploads.dir.");
@@ -39,7 +39,7 @@ std::optional<UploadSettings> UploadSettings::read(Config& config) {
   UploadSettings settings{
       .kafka = kafka::Settings::read(config),
       .counting = uploads::Counting::read(config),
-      .folders = {folder, other_folder("uploads.processed_dir", "processed"),
+      .folders = {folder, other_folder("uploads.processed_dir", "processed", "$UPLOADED_DIR"),
                   other_folder("uploads.rejected_dir", "rejected")},
       .interval = config.milliseconds("uploads.interval_ms", 10s, 10ms, 24h),
       .patience = config.milliseconds("uploads.patience_ms", 10min, 1s, 30 * 24h)};

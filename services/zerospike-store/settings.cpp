@@ -7,7 +7,7 @@ namespace crosstalk::store {
 
 Settings Settings::read(Config& config) {
   // Apart from the common `listen`, because these three ports cannot ask for the password.
-  const std::string listen = read_listen_address(config, "store.listen", "127.0.0.1");
+  const std::string listen = read_listen_address(config, "store.listen", "$STORE_LISTEN");
   const auto channels = protocol::StoreChannels::read(config);
   const auto data_max_mb = config.integer("store.data_max_mb", 4096, 1, 1 << 20);
   return {

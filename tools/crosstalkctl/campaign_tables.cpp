@@ -1,11 +1,11 @@
 #include "campaign_tables.hpp"
 
 #include <absl/strings/str_replace.h>
-#include <absl/strings/str_split.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "campaign/tables.hpp"
+#include "mysql/campaign_schema.hpp"
 #include "mysql/migrate.hpp"
 #include "queries/queries.hpp"
 
@@ -55,10 +55,7 @@ void CampaignTables::create_missing() {
   mysql::migrate(connection_, "pacing", {queries::sql("pacing", "version_1")});
   has_pacing_table_ = true;
   if (missing_.empty()) return;
-  const std::string script{stock_schema()};
-  for (const auto statement : absl::StrSplit(script, ";\n", absl::SkipWhitespace{})) {
-    connection_.execute({statement.data(), statement.size()});
-  }
+  mysql::create_campaign_tables(connection_);
   missing_.clear();
 }
 

@@ -19,6 +19,7 @@ const Commands& all_commands() {
              crawl_commands(),
              moving_commands(),
              doctor_commands(),
+             health_commands(),
              completion_commands(),
          }) {
       joined.insert(joined.end(), group.begin(), group.end());

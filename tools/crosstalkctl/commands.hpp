@@ -21,6 +21,7 @@ Commands seller_commands();
 Commands crawl_commands();
 Commands moving_commands();
 Commands doctor_commands();
+Commands health_commands();
 Commands completion_commands();
 
 }  // namespace crosstalk::ctl

@@ -24,7 +24,7 @@ void set(Json& settings, std::string_view key, const std::string& value) {
 
 // Fills `stores` from a properties file, whose other keys are those of config.json.
 Json read_settings_file(Context& context, const std::string& path, crawl::Properties& stores) {
-  if (!context.has("--config") && !std::filesystem::exists(path)) return Json::object();
+  if (path.empty()) return Json::object();
   const std::string text = read_file(path);
   const std::size_t first = text.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
   if (first != text.npos && (text[first] == '{' || text[first] == '/')) {
@@ -95,7 +95,7 @@ crawler::Pass::Options options_of(const Context& context) {
 }  // namespace
 
 CrawlSettings CrawlSettings::read(Context& context) {
-  const std::string path = context.has("--config") ? context.text("--config") : "config.json";
+  const std::string path = config_path(context.text("--config"));
   crawl::Properties stores;
   Json json;
   try {
@@ -104,8 +104,7 @@ CrawlSettings CrawlSettings::read(Context& context) {
     throw Stop{Exit::usage, failure.what()};
   }
   apply_options(context, json);
-  Config config{std::filesystem::exists(path) ? path : "settings", api::dump(json),
-                read_environment()};
+  Config config = make_config(path, api::dump(json));
   stores.merge(crawler::read_store_properties(config));
   choose_stores(context, stores);
   CrawlSettings settings{crawler::Settings::read(config, stores), options_of(context),

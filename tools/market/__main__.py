@@ -1,7 +1,9 @@
-"""Runs bidders and an exchange against a stack of tools/run, until SIGTERM or Ctrl-C."""
+"""Runs bidders and an exchange against a running stack, until SIGTERM or Ctrl-C."""
 
 import argparse
+import os
 import signal
+import socket
 from pathlib import Path
 
 from market.bidder import Bidder
@@ -11,6 +13,13 @@ from market.link import KafkaEvents, StoreLink
 from market.notices import PROFILES
 
 ENDING_SIGNALS = {signal.SIGINT, signal.SIGTERM}
+DEFAULTS = {
+    "PUBSUB": "127.0.0.1",
+    "PUBPORT": "6000",
+    "SUBPORT": "6001",
+    "INITPORT": "6002",
+    "BROKERLIST": "localhost:9092",
+}
 
 INVENTORY = [
     Request(320, 50),
@@ -21,21 +30,39 @@ INVENTORY = [
 ]
 
 
+def answers(host: str, port: int) -> bool:
+    try:
+        socket.create_connection((host, port), timeout=5).close()
+    except OSError:
+        return False
+    return True
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m market", description=__doc__)
-    parser.add_argument("env", type=Path, help="the stack's DIR/env")
+    parser.add_argument(
+        "env", type=Path, nargs="?", help="a stack's DIR/env, or else PUBSUB and BROKERLIST"
+    )
     parser.add_argument("--bidders", type=int, default=2)
     parser.add_argument("--rate", type=float, default=400, help="requests per second")
     parser.add_argument("--notices", choices=PROFILES, default="server")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
-    env = dict(line.split("=", 1) for line in options.env.read_text().splitlines())
+    env = DEFAULTS | (
+        dict(line.split("=", 1) for line in options.env.read_text().splitlines())
+        if options.env
+        else dict(os.environ)
+    )
+    ports = [int(env[name]) for name in ("PUBPORT", "SUBPORT", "INITPORT")]
 
     signal.pthread_sigmask(signal.SIG_BLOCK, ENDING_SIGNALS)
+    while not answers(env["PUBSUB"], ports[2]):
+        if signal.sigtimedwait(ENDING_SIGNALS, 1):
+            return
     bidders = [
         Bidder(
             f"bidder-{number}",
-            StoreLink("127.0.0.1", int(env["PUBPORT"]), int(env["SUBPORT"]), int(env["INITPORT"])),
+            StoreLink(env["PUBSUB"], *ports),
             KafkaEvents(env["BROKERLIST"], {"bids": "bids", "wins": "wins"}),
         )
         for number in range(1, options.bidders + 1)

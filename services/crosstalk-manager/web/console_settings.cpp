@@ -27,7 +27,7 @@ ConsoleSettings ConsoleSettings::read(Config& config, const Settings& manager) {
   const auto daemon = [&config](const char* name, const std::string& section, const char* port,
                                 std::vector<std::string> routes) {
     return Daemon{name, read_daemon_url(config, section, port),
-                  !config.text(section + ".host").empty(), std::move(routes)};
+                  !read_daemon_host(config, section).empty(), std::move(routes)};
   };
   const std::string store =
       Address{manager.store.commands.address.host, config.port("store.http_port", "6004")}.text();
@@ -36,7 +36,7 @@ ConsoleSettings ConsoleSettings::read(Config& config, const Settings& manager) {
                   {"budget-controller", manager.controller_url, true},
                   daemon("impressions-consumer", "consumer", "10700", {"/uploads"}),
                   daemon("spend-aggregator", "aggregator", "10900", {"/windows/counts"}),
-                  {"inventory", manager.inventory_url, !config.text("inventory.host").empty()},
+                  daemon("inventory", "inventory", "10800", {}),
                   daemon("data-logger", "logger", "11000", {"/outputs"})},
       .dead_letter_topic =
           kafka::read_topic(config, "consumer.dead_letter_topic", "wins-dead-letter"),
