@@ -2,17 +2,20 @@
 
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
-#include <iterator>
 #include <set>
 #include <system_error>
 
 namespace crosstalk {
 namespace {
+
+constexpr std::size_t file_size_max_mib = 1024;
+constexpr std::size_t config_size_max_mib = 16;
 
 const std::set<std::string, std::less<>> secret_variables{
     "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "JDBC", "PASSWORD", "READ_TOKEN"};
@@ -40,18 +43,31 @@ Environment with_files(const Environment& given, std::string_view settings) {
   return environment;
 }
 
+std::string read_up_to(const std::string& path, std::size_t size_max_mib) {
+  const auto check_size = [&](std::uintmax_t size) {
+    if (size <= size_max_mib << 20) return;
+    throw std::system_error{
+        EFBIG, std::generic_category(),
+        "Cannot read " + path + ", which is over " + std::to_string(size_max_mib) + " MiB"};
+  };
+  std::error_code has_no_size;  // As a pipe.
+  if (const auto size = std::filesystem::file_size(path, has_no_size); !has_no_size)
+    check_size(size);
+
+  std::ifstream file{path, std::ios::binary};
+  std::string text;
+  for (std::array<char, 64 << 10> piece{}; file;) {
+    const auto size = static_cast<std::size_t>(file.read(piece.data(), piece.size()).gcount());
+    check_size(text.size() + size);
+    text.append(piece.data(), size);
+  }
+  if (!file.eof()) throw std::system_error{errno, std::generic_category(), "Cannot read " + path};
+  return text;
+}
+
 }  // namespace
 
-std::string read_file(const std::string& path) {
-  try {
-    std::ifstream file;
-    file.exceptions(std::ios::failbit);
-    file.open(path, std::ios::binary);
-    return {std::istreambuf_iterator<char>{file}, {}};
-  } catch (const std::ios::failure&) {
-    throw std::system_error{errno, std::generic_category(), "Cannot read " + path};
-  }
-}
+std::string read_file(const std::string& path) { return read_up_to(path, file_size_max_mib); }
 
 std::string config_path(const std::string& named) {
   if (!named.empty()) return named;
@@ -65,7 +81,7 @@ Config make_config(const std::string& path, std::string_view json) {
 
 Config open_config(const std::string& named) {
   const std::string path = config_path(named);
-  return make_config(path, path.empty() ? "{}" : read_file(path));
+  return make_config(path, path.empty() ? "{}" : read_up_to(path, config_size_max_mib));
 }
 
 void replace_file(const std::string& path, std::string_view content) {

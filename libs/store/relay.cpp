@@ -157,7 +157,10 @@ void Relay::count(const Write& write) {
 void Relay::put(const Record& record) {
   const bool dispensable =
       record.kind == Kind::value || (record.kind == Kind::counter && record.body == "1");
-  if (dispensable && keys_.encoded_bytes() + encoded_size(record) > settings_.data_bytes_max) {
+  // Any client can make up bidders, so statuses have an end too.
+  const std::size_t room = dispensable ? settings_.data_bytes_max : 2 * settings_.data_bytes_max;
+  if ((dispensable || record.kind == Kind::presence) &&
+      keys_.encoded_bytes() + encoded_size(record) > room) {
     ++writes_not_kept_;
     return remove(record.key);  // An older value would now be a wrong one.
   }

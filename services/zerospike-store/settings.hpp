@@ -14,6 +14,7 @@ struct Settings {
   Address subscribe_address;
   Address snapshot_address;
   std::uint16_t lease_port = 0;
+  std::size_t buffer_bytes_max = 0;  // For each of the two ZeroMQ ports.
   std::filesystem::path file;
   RelaySettings relay;
 

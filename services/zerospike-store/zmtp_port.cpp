@@ -4,6 +4,7 @@
 
 #include <netinet/tcp.h>
 
+#include <algorithm>
 #include <boost/asio/post.hpp>
 #include <boost/asio/write.hpp>
 #include <cstring>
@@ -38,6 +39,8 @@ struct Connection {
   std::string backlog{zmtp::Session::greeting()};
   std::string in_flight;
   bool writing = false;
+
+  std::size_t held = 0;  // Of the buffers above, when last counted.
 };
 using ConnectionPtr = std::shared_ptr<Connection>;
 
@@ -73,14 +76,16 @@ void discard_input(Connection& connection, std::size_t used) {
 class ZmtpPort::Connections {
  public:
   Connections(Loop& loop, Metrics& metrics, const Address& address, zmtp::Peer peers,
-              OnMessages on_messages)
+              std::size_t buffer_bytes_max, OnMessages on_messages)
       : loop_{loop},
         port_{address.port},
         peers_{peers},
+        buffer_bytes_max_{buffer_bytes_max},
         on_messages_{std::move(on_messages)},
         count_{metrics.gauge("store_connections", "Open ZeroMQ connections.", label())},
         refused_{metrics.counter("store_connections_refused_total",
-                                 "ZeroMQ connections closed for breaking the protocol.", label())},
+                                 "ZeroMQ connections closed for breaking the protocol or a limit.",
+                                 label())},
         missed_{metrics.counter("store_messages_missed_total",
                                 "Messages that a subscriber was too far behind to be sent.")},
         acceptor_{loop, address, [this] { return open_.size() < connections_max; },
@@ -88,13 +93,14 @@ class ZmtpPort::Connections {
 
   void publish(std::string_view topic, std::string_view body) {
     for (const ConnectionPtr& connection : open_) {
-      if (!connection->session.is_subscribed_to(topic)) continue;
+      if (!connection->session.is_subscribed_to(topic) || !connection->socket.is_open()) continue;
       if (connection->backlog.size() >= backlog_bytes_max) {
         missed_.Increment();
         continue;
       }
       zmtp::append_message(connection->backlog, topic, body);
       write_soon(connection);
+      count_buffers(*connection);
     }
   }
 
@@ -141,7 +147,22 @@ class ZmtpPort::Connections {
       connection->backlog += answers;
       write_soon(connection);
     }
+    count_buffers(*connection);
     return true;
+  }
+
+  void count_buffers(Connection& changed) {
+    if (!changed.socket.is_open()) return;
+    const std::size_t held =
+        changed.input.size() + changed.backlog.size() + changed.in_flight.size();
+    held_ += held - std::exchange(changed.held, held);
+    while (held_ > buffer_bytes_max_) {
+      Connection& worst = **std::ranges::max_element(open_, {}, &Connection::held);
+      complain(worst, "it held most when the port's buffers passed store.buffers_max_mb");
+      held_ -= std::exchange(worst.held, 0);
+      std::string{}.swap(worst.backlog);
+      worst.socket.close();  // Its reader does the rest.
+    }
   }
 
   // After the current task, so that all it publishes goes out in one system call.
@@ -154,6 +175,7 @@ class ZmtpPort::Connections {
     std::string& in_flight = connection->in_flight;
     in_flight.clear();
     if (in_flight.capacity() > idle_buffer_bytes_max) in_flight.shrink_to_fit();
+    count_buffers(*connection);
     connection->writing = !connection->backlog.empty();
     if (!connection->writing) return;
     in_flight.swap(connection->backlog);
@@ -168,6 +190,7 @@ class ZmtpPort::Connections {
 
   void close(const ConnectionPtr& connection) {
     connection->socket.close();
+    held_ -= std::exchange(connection->held, 0);
     std::erase(open_, connection);
     count_.Decrement();
   }
@@ -186,6 +209,8 @@ class ZmtpPort::Connections {
   Loop& loop_;
   std::uint16_t port_;
   zmtp::Peer peers_;
+  std::size_t buffer_bytes_max_;
+  std::size_t held_ = 0;
   OnMessages on_messages_;
   prometheus::Gauge& count_;
   prometheus::Counter& refused_;
@@ -197,9 +222,9 @@ class ZmtpPort::Connections {
 };
 
 ZmtpPort::ZmtpPort(Loop& loop, Metrics& metrics, const Address& address, zmtp::Peer peers,
-                   OnMessages on_messages)
-    : connections_{
-          std::make_unique<Connections>(loop, metrics, address, peers, std::move(on_messages))} {}
+                   std::size_t buffer_bytes_max, OnMessages on_messages)
+    : connections_{std::make_unique<Connections>(loop, metrics, address, peers, buffer_bytes_max,
+                                                 std::move(on_messages))} {}
 
 ZmtpPort::~ZmtpPort() = default;
 

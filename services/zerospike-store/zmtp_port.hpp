@@ -18,9 +18,10 @@ class ZmtpPort {
  public:
   using OnMessages = std::function<void(std::span<const Message> messages)>;
 
+  // While its connections hold over `buffer_bytes_max` together, the one with most is closed.
   // Throws if it cannot listen there.
   ZmtpPort(Loop& loop, Metrics& metrics, const Address& address, zmtp::Peer peers,
-           OnMessages on_messages = {});
+           std::size_t buffer_bytes_max, OnMessages on_messages = {});
   ~ZmtpPort();
 
   // Never waits: a subscriber that is too far behind misses the message.

@@ -169,6 +169,12 @@ TEST_F(Store, AFullStoreStillRelaysAndKeepsTheManagersKeys) {
   EXPECT_NE(stored("users-database"), "");
 }
 
+TEST_F(Store, BiddersStatusesMayTakeTwiceTheLimitAndNoMore) {
+  for (int i = 0; i < 5000; ++i) write("bidder", Action::hmset, std::to_string(i), status_map);
+  EXPECT_GT(keys.encoded_bytes(), 190'000);
+  EXPECT_LE(keys.encoded_bytes(), 200'000);
+}
+
 TEST_F(Store, ASnapshotEndsWithBiddersAndThenTheManagersKeysAsTheyAreByThen) {
   write("manager", Action::set, "accountingsystem", "1");
   write("bidder", Action::hmset, "host", status_map);
