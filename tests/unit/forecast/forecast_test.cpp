@@ -1,5 +1,8 @@
 #include <gtest/gtest.h>
 
+#include <filesystem>
+#include <fstream>
+
 #include "budget/judge.hpp"
 #include "budget/permits.hpp"
 #include "flight/tracker.hpp"
@@ -243,6 +246,22 @@ TEST(Forecast, WhatWasLearntIsStoredWhole) {
               nanos(region.forecast("1").in_flight), nanos(cents(1)));
   EXPECT_FALSE(notebook::decode(bytes.substr(0, bytes.size() / 2)));
   EXPECT_TRUE(region.forecasts.take_unstored().empty());
+}
+
+// Each is of one bid at a CPM of 3: see tests/integration/write_formats.py.
+TEST(Forecast, EachStoredFormatOpensWhole) {
+  for (const auto& fixture : std::filesystem::directory_iterator{"tests/formats/forecast"}) {
+    SCOPED_TRACE(fixture.path());
+    std::ifstream file{fixture.path()};
+    const std::string bytes{std::istreambuf_iterator<char>{file}, {}};
+    const Knowledge read = notebook::decode(bytes).value_or(Knowledge{});
+    EXPECT_EQ(read.highest_price, Money::parse_cpm("3"));
+    EXPECT_GT(read.first_bid_at, noon);
+    EXPECT_EQ(read.last_bid_at, read.first_bid_at);
+    double bids = 0;
+    for (const auto& stretch : read.timeline.stretches) bids += stretch.activity.bids;
+    EXPECT_EQ(bids, 1);
+  }
 }
 
 TEST(Permit, ABurstEndsByItselfIfTheControllerFallsSilent) {
