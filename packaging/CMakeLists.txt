@@ -15,7 +15,7 @@ endforeach()
 list(JOIN units " " units)
 list(JOIN daemons " " daemons)
 configure_file(systemd/crosstalk.target.in units/crosstalk.target @ONLY)
-install(DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/units/ DESTINATION /lib/systemd/system ${only_in_package})
+install(DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/units/ DESTINATION lib/systemd/system ${only_in_package})
 
 install(FILES ../config/config.json DESTINATION /etc/crosstalk ${only_in_package})
 install(FILES debian/environment DESTINATION /etc/crosstalk
