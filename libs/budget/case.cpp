@@ -11,6 +11,7 @@ namespace {
 // A campaign can speed up unseen: to twice its recent pace or, from rest, to this many wins.
 constexpr double pace_margin = 2;
 constexpr double sudden_wins_per_second = 200;
+constexpr Duration deals_grace = 300ms;  // Running out by a hair would cost two reloads.
 
 Duration runway_of(double headroom, Money pace, Money highest_price) {
   const double lasts = headroom / std::max({pace_margin * nanos(pace),
@@ -66,7 +67,8 @@ Running combine(const std::vector<CreativeTerms>& creatives, const std::vector<V
 View Evidence::view(Now now) const {
   const auto by_wall = [now](SteadyTime time) { return now.wall - (now.steady - time); };
   return {now.wall, book.periods(now.wall), by_wall(wins_complete_at),
-          bids_complete_at ? std::optional{by_wall(*bids_complete_at)} : std::nullopt};
+          bids_complete_at ? std::optional{by_wall(*bids_complete_at)} : std::nullopt,
+          forecasts.last_heard_at()};
 }
 
 void Case::set(CampaignTerms terms) {
@@ -111,7 +113,7 @@ Permit Case::decide(const Evidence& evidence, const Surroundings& surroundings, 
   for (const auto& [key, guard] : creative_guards_) {
     heed(guard, running.ids.contains(key.first), permit, now.steady);
   }
-  if (running.has_deals) permit.lasts.reset();  // Running out by a hair would cost two reloads.
+  if (running.has_deals && permit.lasts) *permit.lasts += deals_grace;
   permit.runway = runway_of(slack_, evidence.book.pace(terms_.id), running.highest_price);
   slack_ = std::min(slack_, pacing_slack) / 4;
   return permit;

@@ -18,6 +18,9 @@ constexpr Duration bids_stale_after = 10s;
 constexpr Duration blind_time_max = 20min;
 constexpr Duration wins_confirmed_within = 600ms;
 constexpr int halvings_max = 10;
+// Of the wins seen. Fewer cannot mislead the yield, and may only seem due for lack of finer
+// buckets.
+constexpr double overdue_share_min = 0.05;
 
 constexpr Duration prompt_stop = 100ms;
 constexpr Duration stop_latency_min = 40ms;
@@ -34,6 +37,7 @@ Forecaster::Forecaster(Knowledge knowledge, WallTime now)
       made_at_{now},
       spell_{now},
       live_noted_to_{now},
+      last_win_at_{now},
       has_been_away_{!known_.timeline.stretches.empty()} {
   if (!has_been_away_) known_.learnt_to = known_.priced_at = now;
   fit();
@@ -86,10 +90,11 @@ void Forecaster::add_bids(double count, WallTime time) {
   known_.last_bid_at = std::max(known_.last_bid_at, time);
   known_.active_at = std::max(known_.active_at, time);
   known_.halvings = 0;
+  no_bids_ = {};
 }
 
 void Forecaster::add(const flight::Passage& passage, WallTime now) {
-  if (passage.bucket >= flight::bucket_count) return;
+  if (passage.bucket >= flight::bucket_count || wins_are_stalled()) return;
   // Notices that were lost or held up say nothing about the usual delays.
   if (now - flight::end_of(passage.bucket) > known_.alarmed_at) known_.delays.add(passage);
 }
@@ -99,7 +104,9 @@ void Forecaster::add_wins(double count, Money spend, WallTime now) {
   known_.timeline.add(now, now, wins);
   since_learning_ += wins;
   this_hour(now) += wins;
-  known_.active_at = now;
+  known_.active_at = last_win_at_ = now;
+  wins_overdue_ = 0;
+  no_wins_ = {};
 }
 
 bool Forecaster::learn(const View& view) {
@@ -116,23 +123,28 @@ bool Forecaster::learn(const View& view) {
     ++known_.seconds_with_wins;
   }
   note_blindness(view);
+  note_silence(view);
   if (sees_bids(view)) watch_for_loss(view);
-  if (known_.first_bid_at == WallTime{}) learn_from_pause(view);
+  if (known_.first_bid_at == WallTime{} && !wins_are_stalled()) learn_from_pause(view);
   known_.learnt_to = view.wins_complete_to;
   since_learning_ = {};
   has_been_away_ = false;
   known_.timeline.compact(view.now, known_.priced_at);
+  if (wins_are_stalled()) return true;
   const Yield per_bid = per_bid_;
   fit();
   if (!sees_bids(view)) per_bid_ = per_bid;  // These wins' bids are still to be reported.
   return true;
 }
 
-Outlook Forecaster::outlook(const View& view, bool has_deals) const {
+Outlook Forecaster::outlook(View view, bool has_deals) const {
+  // All that was in flight when the wins stalled still is.
+  if (wins_are_stalled()) view.wins_complete_to = std::min(view.wins_complete_to, last_win_at_);
   const Duration latency = stop_latency(view.now, has_deals);
   Outlook outlook = known_.first_bid_at != WallTime{} ? outlook_by_bids(view, latency) : Outlook{};
   if (!sees_bids(view) || bids_have_dried_up(view)) {
-    const Outlook by_time = outlook_by_time(view, latency);
+    Outlook by_time = outlook_by_time(view, latency);
+    by_time.unheard = outlook.unheard;
     if (by_time.in_flight > outlook.in_flight) outlook = by_time;
   }
   outlook.missing = known_.loss.missing_in(view.periods);
@@ -142,7 +154,10 @@ Outlook Forecaster::outlook(const View& view, bool has_deals) const {
 
 Money Forecaster::release(WallTime now) {
   const Money missing = std::exchange(known_.loss, {}).missing.total;
-  if (missing > Money{}) known_.priced_at = now;
+  if (missing > Money{}) {
+    known_.priced_at = now;
+    no_wins_.believe();
+  }
   return missing;
 }
 
@@ -154,10 +169,12 @@ void Forecaster::shift(Duration step) {
   for (WallTime* time :
        {&known_.priced_at, &known_.first_bid_at, &known_.last_bid_at, &known_.active_at,
         &known_.alarmed_at, &known_.learnt_to, &known_.stop_latency_at, &made_at_, &spell_.start,
-        &spell_.end_of_last, &live_noted_to_}) {
+        &spell_.end_of_last, &live_noted_to_, &last_win_at_}) {
     if (*time != WallTime{}) *time += step;
   }
   if (spell_.end) *spell_.end += step;
+  no_wins_.shift(step);
+  no_bids_.shift(step);
 }
 
 double Forecaster::live_until(WallTime time) const {
@@ -208,6 +225,30 @@ void Forecaster::note_blindness(const View& view) {
   wins_while_blind_ = 0;
 }
 
+void Forecaster::note_silence(const View& view) {
+  no_bids_.note(unheard_time(view) * known_.rate.slow.rate(), view.now);
+
+  const bool by_bids = known_.first_bid_at != WallTime{};
+  const Yield& yield = by_bids ? per_bid_ : per_second_;
+  if (yield.wins_seen < Silence::due_min || since_learning_.wins > 0) return;
+  const auto noticed = [&](WallTime time) {
+    return by_bids ? known_.timeline.noticed(&Activity::bids, delays_, time, known_age_)
+                   : known_.timeline.noticed(&Activity::live, delays_, time);
+  };
+  if (by_bids || !spell_.end) {  // Without bids, a silent pause is what shows the delays.
+    const double due = yield.usual_wins * (noticed(view.wins_complete_to) - noticed(last_win_at_));
+    if (due > overdue_share_min * yield.wins_seen) wins_overdue_ = std::max(wins_overdue_, due);
+  }
+  no_wins_.note(wins_overdue_, view.now);
+}
+
+// For how long it has been allowed to bid since the bidders last wrote anything to Kafka.
+double Forecaster::unheard_time(const View& view) const {
+  if (!sees_bids(view)) return 0;
+  const double heard = std::max(live_until(view.last_heard_at), live_until_last_bid_);
+  return std::max(0.0, live_until(view.bids_complete_to.value_or(view.now) - bid_lag) - heard);
+}
+
 Duration Forecaster::stop_latency(WallTime now, bool has_deals) const {
   const double age = std::max(0.0, seconds(now - known_.stop_latency_at));
   const double faded =
@@ -234,11 +275,15 @@ void Forecaster::learn_from_pause(const View& view) {
   const WallTime halfway = *spell_.end + (until - *spell_.end) / 2;
   // With the stretch that holds that moment, so that the count errs on the side of slowness.
   const double seen = timeline.since(halfway - (view.now - halfway) / 4).activity.wins;
+  // Only against the wins just before, or a fall in traffic would pass for quick notices.
+  const Timeline::Stretch lately = timeline.since(*spell_.end - (until - *spell_.end));
   const auto expected = [&](int halvings) {
     const Delays delays = Delays::hastened(halvings);
     const double by_now = timeline.noticed(&Activity::live, delays, until);
     const double by_halfway = timeline.noticed(&Activity::live, delays, halfway);
-    return timeline.since({}).activity.wins * (1 - by_halfway / std::max(by_now, 1e-9));
+    const double earlier =
+        timeline.noticed(&Activity::live, delays, std::min(lately.start, halfway));
+    return lately.activity.wins * (by_now - by_halfway) / std::max(by_now - earlier, 1e-9);
   };
   // It is asked every second, so chance must almost never pass for evidence.
   const double too_many = 2 * seen + 8;
@@ -305,7 +350,12 @@ Outlook Forecaster::outlook_by_bids(const View& view, Duration latency) const {
   // Bids that stay unseen for long must age like any others.
   const double bids = sees_bids(view) ? seen + std::max(unseen, 0.0) * rate.peak()
                                       : std::max(seen, live_in_flight(view, latency) * rate.peak());
-  return priced(yield, bids, rate.peak(), rate.slow.rate());
+  Outlook outlook = priced(yield, bids, rate.peak(), rate.slow.rate());
+  const double unheard = unheard_time(view);
+  if (no_bids_.is_stall(unheard * known_.rate.slow.rate())) {
+    outlook.unheard = yield.spend * unheard * known_.rate.peak();
+  }
+  return outlook;
 }
 
 Outlook Forecaster::outlook_by_time(const View& view, Duration latency) const {

@@ -5,6 +5,7 @@
 #include "budget/bid_rate.hpp"
 #include "budget/loss_watch.hpp"
 #include "budget/outlook.hpp"
+#include "budget/silence.hpp"
 
 namespace crosstalk::budget {
 
@@ -14,6 +15,7 @@ struct View {
   Periods periods;
   WallTime wins_complete_to;
   std::optional<WallTime> bids_complete_to;  // Empty without spend-aggregator.
+  WallTime last_heard_at;                    // Of the latest bid or win of any creative.
 };
 
 // All that has been learnt about a creative, which is stored.
@@ -50,7 +52,7 @@ class Forecaster {
 
   // Call once a second. It says whether anything may have changed.
   bool learn(const View& view);
-  Outlook outlook(const View& view, bool has_deals) const;
+  Outlook outlook(View view, bool has_deals) const;
 
   // Gives the missing spend up, and takes the present win rate for the real one.
   Money release(WallTime now);
@@ -76,6 +78,9 @@ class Forecaster {
   bool bids_have_dried_up(const View& view) const;
   void note_blindness(const View& view);
   Duration stop_latency(WallTime now, bool has_deals) const;
+  void note_silence(const View& view);
+  bool wins_are_stalled() const { return no_wins_.is_stall(wins_overdue_); }
+  double unheard_time(const View& view) const;
 
   void fit();
   void learn_from_pause(const View& view);
@@ -98,6 +103,10 @@ class Forecaster {
   Activity since_learning_;
   std::optional<WallTime> blind_since_;
   double wins_while_blind_ = 0;
+  WallTime last_win_at_;
+  double wins_overdue_ = 0;  // Since then.
+  Silence no_wins_;
+  Silence no_bids_;
   bool has_been_away_;  // Wins since the knowledge was stored are not on the timeline.
 };
 

@@ -15,6 +15,7 @@ void Forecasts::add(const flight::Sighting& sighting, const wins::Prices& prices
   double bids = 0;
   for (const flight::Cohort& cohort : sighting.cohorts) {
     found->add_bids(static_cast<double>(cohort.bids), sent_at - cohort.age);
+    last_heard_at_ = std::max(last_heard_at_, sent_at - cohort.age);
     bids += static_cast<double>(cohort.bids);
   }
   for (const flight::Passage& passage : sighting.passages) found->add(passage, sent_at);
@@ -26,6 +27,7 @@ void Forecasts::add(const wins::Line& line, const wins::Prices& prices, WallTime
   if (line.key.hour + 2h < now) return;
   if (Forecaster* found = forecaster(line.key.campaign, line.key.creative, prices, now)) {
     found->add_wins(static_cast<double>(line.tally.wins), line.tally.spend, now);
+    last_heard_at_ = now;
   }
 }
 
@@ -43,6 +45,7 @@ void Forecasts::learn(const View& view) {
 }
 
 void Forecasts::shift(Duration step) {
+  last_heard_at_ += step;
   for (auto& [id, campaign] : campaigns_) {
     for (auto& [creative, forecaster] : campaign.creatives) forecaster.shift(step);
     unstored_.insert(id);

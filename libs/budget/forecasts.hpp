@@ -42,6 +42,9 @@ class Forecasts {
   Campaign* find(const std::string& campaign);
   const absl::node_hash_map<std::string, Campaign>& campaigns() const { return campaigns_; }
 
+  // Of the latest bid or win of any campaign.
+  WallTime last_heard_at() const { return last_heard_at_; }
+
   // The campaigns whose outlook has changed since the last call.
   CampaignIds take_touched() { return std::exchange(touched_, {}); }
   // What has been learnt since the last call, or with `all`, ever.
@@ -52,6 +55,7 @@ class Forecasts {
                          const wins::Prices& prices, WallTime now);
 
   absl::node_hash_map<std::string, Campaign> campaigns_;
+  WallTime last_heard_at_;
   CampaignIds touched_;
   CampaignIds unstored_;
 };

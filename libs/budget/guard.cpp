@@ -96,6 +96,12 @@ void Guard::forget_pauses() {
   deals_.forget_pause();
 }
 
+std::optional<SteadyTime> Guard::shuts_at() const {
+  std::optional<SteadyTime> first = prices_.shuts_at();
+  keep_earlier(first, deals_.shuts_at());
+  return first;
+}
+
 std::optional<SteadyTime> Guard::due_at(bool any_bids) const {
   std::optional<SteadyTime> due = prices_.due_at(any_bids);
   keep_earlier(due, deals_.due_at(any_bids));

@@ -31,7 +31,9 @@ class Guard {
   bool is_spent() const { return is_spent_; }
   // To the nearest limit, after what is in flight and the margin. Infinite without limits.
   double headroom() const { return headroom_; }
-  std::optional<SteadyTime> shuts_at() const { return prices_.shuts_at(); }
+  // When the first of its creatives will have to stop.
+  std::optional<SteadyTime> shuts_at() const;
+  std::optional<SteadyTime> all_shut_at() const { return prices_.shuts_at(); }
   std::optional<SteadyTime> due_at(bool any_bids) const;
 
  private:

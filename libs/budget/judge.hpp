@@ -36,7 +36,7 @@ class Judge {
   std::optional<SteadyTime> next_review() const;
 
   // Near the platform's cap: when everything must stop, should the controller say no more.
-  std::optional<SteadyTime> all_end_at() const { return platform_.shuts_at(); }
+  std::optional<SteadyTime> all_end_at() const { return platform_.all_shut_at(); }
   // Says whether that is news. A standby's decisions tell the forecasts nothing.
   bool set_steers(bool steers) { return std::exchange(surroundings_.steers, steers) != steers; }
 

@@ -9,6 +9,8 @@ namespace {
 // just doubled. The second makes each step of a landing spend about half of what is left.
 constexpr double deviations = 1.5;
 constexpr double doubt = 1;
+// Less, so that a silence leaves room for another burst, whose bids may well end it.
+constexpr double unheard_weight = 1.5;
 
 }  // namespace
 
@@ -20,6 +22,7 @@ void Outlook::add(const Outlook& other) {
   in_flight += other.in_flight;
   variance += other.variance;
   missing += other.missing;
+  unheard += other.unheard;
   burn += other.burn;
   usual_burn += other.usual_burn;
   variance_burn += other.variance_burn;
@@ -28,7 +31,9 @@ void Outlook::add(const Outlook& other) {
   deals_stop_latency = std::max(deals_stop_latency, other.deals_stop_latency);
 }
 
-double Outlook::margin() const { return doubt * in_flight + deviations * std::sqrt(variance); }
+double Outlook::margin() const {
+  return doubt * in_flight + deviations * std::sqrt(variance) + unheard_weight * unheard;
+}
 
 double Outlook::seconds_until(double left) const {
   const double room = left - in_flight - margin();
@@ -36,7 +41,7 @@ double Outlook::seconds_until(double left) const {
   if (burn <= 0) return std::numeric_limits<double>::infinity();
   // Solves a * t + deviations * sqrt(variance + variance_burn * t) = c for the smaller t.
   const double a = (1 + doubt) * burn;
-  const double c = left - (1 + doubt) * in_flight;
+  const double c = left - (1 + doubt) * in_flight - unheard_weight * unheard;
   const double squared = deviations * deviations;
   const double half_b = a * c + squared * variance_burn / 2;
   const double constant = c * c - squared * variance;

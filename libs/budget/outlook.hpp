@@ -19,6 +19,7 @@ struct Outlook {
   double in_flight = 0;
   double variance = 0;
   Spend missing;
+  double unheard = 0;  // What bids would cost that were due while nothing reached Kafka.
 
   double burn = 0;  // Per second, at the higher of a fast and a slow average.
   double usual_burn = 0;
@@ -29,7 +30,7 @@ struct Outlook {
 
   void add(const Outlook& other);
   // The same, for creatives that are stopped for a reason of their own.
-  Outlook stopped() const { return {in_flight, variance, missing}; }
+  Outlook stopped() const { return {in_flight, variance, missing, unheard}; }
 
   double margin() const;
   // For how many seconds they can bid before what is in flight and its margin reach `left`.

@@ -35,10 +35,18 @@ class Region {
     now = {now.wall + 100ms, now.steady + 100ms};
     for (const CampaignTerms& terms : terms_) {
       for (const CreativeTerms& creative : terms.creatives) {
-        if (has_traffic && runs(terms.id, creative.id)) bid(terms.id, creative.id);
+        if (has_traffic && terms.id != lacks_traffic && runs(terms.id, creative.id))
+          bid(terms.id, creative.id);
       }
     }
-    while (!notices_.empty() && notices_.begin()->first <= now.wall && !notices_are_held) {
+    if (!bidders_are_cut_off) {
+      for (const Bid& made : std::exchange(unwritten_, {})) {
+        tracker_.count_bid({made.campaign, made.creative, made.request}, now.wall);
+        tracker_.watch_bid({made.campaign, made.creative, made.request}, now.wall);
+      }
+    }
+    while (!notices_.empty() && notices_.begin()->first <= now.wall && !notices_are_held &&
+           !bidders_are_cut_off) {
       notice(notices_.extract(notices_.begin()).mapped());
     }
     tracker_.age_to(now.wall);
@@ -48,9 +56,11 @@ class Region {
     judge_.touch(book.take_touched());
     judge_.touch(forecasts.take_touched());
     judge_.disturb(slices.take_touched());
-    for (Permit& permit : judge_.review(evidence(), now))
-      permits.grant(std::move(permit), now.steady);
-    permits.renew(now.steady, now.steady);
+    if (controller_is_up) {
+      for (Permit& permit : judge_.review(evidence(), now))
+        permits.grant(std::move(permit), now.steady);
+      permits.renew(now.steady, now.steady);
+    }
     permits.review(now.steady);
   }
   void advance(Duration time) {
@@ -71,9 +81,12 @@ class Region {
   Slices slices;
   Permits permits;
   Duration delay = 1s;
+  bool controller_is_up = true;
   bool has_traffic = true;
+  std::string lacks_traffic;
   bool sees_bids = true;
   bool notices_are_held = false;
+  bool bidders_are_cut_off = false;    // From Kafka, which goes on answering everybody else.
   std::map<std::string, double> owed;  // In cents, by campaign.
   std::map<std::string, double> owed_by_creative;
 
@@ -90,10 +103,7 @@ class Region {
   void bid(const std::string& id, const std::string& creative) {
     for (int count = 0; count < 10; ++count) {
       const Bid made{id, creative, std::to_string(++requests_)};
-      if (sees_bids) {
-        tracker_.count_bid({id, creative, made.request}, now.wall);
-        tracker_.watch_bid({id, creative, made.request}, now.wall);
-      }
+      if (sees_bids) unwritten_.push_back(made);
       if (count % 2 == 0) continue;
       notices_.emplace(now.wall + delay, made);
       ++owed[id];
@@ -114,6 +124,7 @@ class Region {
   flight::Tracker tracker_;
   std::vector<CampaignTerms> terms_;
   std::multimap<WallTime, Bid> notices_;
+  std::vector<Bid> unwritten_;
   int requests_ = 0;
 };
 
@@ -183,6 +194,62 @@ TEST(Forecast, LostNoticesAreChargedUntilAnOperatorReleasesThem) {
   EXPECT_EQ(region.forecasts.release("1", region.now.wall), missing);
   region.advance(2s);
   EXPECT_TRUE(region.runs("1"));
+}
+
+TEST(Forecast, BiddersThatCannotReachKafkaNeitherOverspendNorLeaveMoney) {
+  for (const Duration left : {2s, 5s, 20s, 60s}) {
+    SCOPED_TRACE(left.count());
+    Region region;
+    region.delay = 0s;
+    region.set(campaign("1", {.total = cents(5'000)}));
+    region.advance(100s - left);
+    region.bidders_are_cut_off = true;
+    region.advance(90s);
+    EXPECT_LE(region.owed["1"], 5'010);
+    region.bidders_are_cut_off = false;
+    region.advance(20min);
+    EXPECT_NEAR(region.owed["1"], 5'000, 10);
+  }
+}
+
+TEST(Forecast, AnEndOfAllTrafficHoldsACampaignBackForOnlySomeMinutes) {
+  Region region;
+  region.delay = 0s;
+  region.set(campaign("1", {.total = cents(5'000)}));
+  region.advance(80s);
+  region.has_traffic = false;
+  region.advance(1min);
+  EXPECT_EQ(region.reason("1"), Reason::total_budget_committed);
+  region.advance(2min);
+  EXPECT_TRUE(region.runs("1"));
+}
+
+TEST(Forecast, ACampaignWithoutTrafficIsNotHeldBackWhileOthersBidsCome) {
+  Region region;
+  region.delay = 0s;
+  region.set(campaign("1", {.total = cents(5'000)}));
+  region.set(campaign("2"));
+  region.advance(80s);
+  region.lacks_traffic = "1";
+  for (int second = 0; second < 60; ++second) {
+    region.advance(1s);
+    ASSERT_TRUE(region.runs("1"));
+  }
+}
+
+TEST(Permit, DealsStopInTimeIfTheControllerFallsSilent) {
+  for (Duration silent_at = 94s; silent_at < 100s; silent_at += 500ms) {
+    SCOPED_TRACE(silent_at.count());
+    Region region;
+    region.delay = 0s;
+    CampaignTerms terms = campaign("1", {.total = cents(5'000)});
+    terms.creatives[0].has_deals = true;
+    region.set(terms);
+    region.advance(silent_at);
+    region.controller_is_up = false;
+    region.advance(10s);
+    EXPECT_LE(region.owed["1"], 5'000 - 50);  // A delete takes a second more.
+  }
 }
 
 TEST(Forecast, LosingOrGainingSightOfBidsNeitherOverspendsNorAlarms) {

@@ -54,6 +54,22 @@ TEST(Landing, NoticesThatStallAreChargedUntilTheyCome) {
   EXPECT_LE(landed.under_max, 0.01);
 }
 
+TEST(Landing, AStallOfSlowNoticesIsNotTakenForAFallInTheWinRate) {
+  Scenario scenario{.impressions = 8'000, .notices = interstitial, .notices_stall = true};
+  for (scenario.seed = 1'000'002; scenario.seed <= 1'000'004; ++scenario.seed) {
+    EXPECT_NEAR(run(scenario, Contender::crosstalk).spent, 1, 0.01) << scenario.seed;
+  }
+}
+
+TEST(Landing, WithoutBidsAFallInTrafficIsNotTakenForQuickNotices) {
+  Scenario scenario{.impressions = 3'000, .gone_in = 90s, .notices = interstitial};
+  scenario.shows_bids = false;
+  for (const std::uint64_t misleading_seed : {8, 20, 40}) {
+    scenario.seed = misleading_seed;
+    EXPECT_NEAR(run(scenario, Contender::crosstalk).spent, 1, 0.015) << scenario.seed;
+  }
+}
+
 TEST(Landing, WorksFromTheWinsAlone) {
   Scenario scenario = fast_campaign;
   scenario.shows_bids = false;
