@@ -47,3 +47,18 @@ groups:
         annotations:
           summary: No manager commands the bidders, so they are stopped.
           description: The manager's /status says why.
+
+      - alert: CrosstalkNoLeadingController
+        expr: absent(crosstalk_controller_leading == 1)
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: No budget-controller leads, so all campaigns are paused.
+          description: One leads only if it reaches MySQL and the other daemons reach it.
+
+      - alert: CrosstalkOpenGap
+        expr: crosstalk_gap_open == 1
+        labels: { severity: critical }
+        annotations:
+          summary: Kafka lost spend before it was counted, so spending is paused.
+          description: See crosstalkctl gaps.

@@ -159,3 +159,11 @@ CREATE TABLE IF NOT EXISTS crosstalk_bid_positions (
   region VARBINARY(32) NOT NULL,
   PRIMARY KEY (cluster_id, topic, partition_id, event)
 ) ENGINE = InnoDB;
+
+-- name: version_3
+-- The gaps that no operator has accepted yet. What their `event` pays for does not run meanwhile.
+CREATE TABLE IF NOT EXISTS crosstalk_open_gaps (
+  gap BIGINT NOT NULL PRIMARY KEY,
+  region VARBINARY(32) NOT NULL,
+  event VARBINARY(16) NOT NULL
+) ENGINE = InnoDB;

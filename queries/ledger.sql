@@ -1,9 +1,5 @@
 -- What budget-controller reads and writes. A name in braces is one of our own tables or clauses.
 
--- name: limit_idle_time
--- A frozen controller must not keep its successor waiting for a lock.
-SET SESSION wait_timeout = 4;
-
 -- name: claim
 INSERT INTO crosstalk_regions (region, epoch, revision) VALUES (?, 1, 0)
 ON DUPLICATE KEY UPDATE epoch = epoch + 1;
@@ -40,12 +36,20 @@ SAVEPOINT before_moves;
 -- name: return_to_mark
 ROLLBACK TO SAVEPOINT before_moves;
 
--- name: same_topic_elsewhere
-SELECT cluster_id FROM crosstalk_positions WHERE region = ? AND topic = ? AND cluster_id <> ?;
+-- name: own_partitions
+SELECT cluster_id, topic, partition_id, event
+FROM (SELECT * FROM crosstalk_positions UNION ALL SELECT * FROM crosstalk_bid_positions) AS p
+WHERE region = ?;
 
--- name: add_gaps
+-- name: add_gap
 INSERT INTO crosstalk_gaps (region, cluster_id, topic, partition_id, cause, stopped_at, resumed_at)
 VALUES (?, ?, ?, ?, ?, ?, ?);
+
+-- name: open_gap
+INSERT INTO crosstalk_open_gaps (gap, region, event) VALUES (LAST_INSERT_ID(), ?, ?);
+
+-- name: any_open_gap
+SELECT 1 FROM crosstalk_open_gaps WHERE region = ? AND event = ? LIMIT 1;
 
 -- name: prices
 SELECT campaign, creative, ad_type, highest_nanos FROM crosstalk_creative_prices WHERE region = ?;

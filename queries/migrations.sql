@@ -1,5 +1,12 @@
 -- The format version of each group of crosstalk_* tables.
 
+-- name: limit_idle_time
+-- A daemon that freezes with the lock must not keep all others from starting.
+SET @usual_wait_timeout = @@SESSION.wait_timeout, SESSION wait_timeout = 3;
+
+-- name: restore_idle_time
+SET SESSION wait_timeout = @usual_wait_timeout;
+
 -- name: lock
 SELECT GET_LOCK('crosstalk_migration', 4);
 

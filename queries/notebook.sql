@@ -76,3 +76,10 @@ FROM crosstalk_slices WHERE revision > ?;
 REPLACE INTO crosstalk_slices
   (campaign, creative, span, region, period_ms, up_to_nanos, billed_nanos, revision)
 VALUES (?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: lock_revision
+SELECT revision FROM crosstalk_slice_revision FOR UPDATE;
+
+-- name: free_slices
+UPDATE crosstalk_slices SET up_to_nanos = billed_nanos, revision = ?
+WHERE region = ? AND up_to_nanos > billed_nanos;

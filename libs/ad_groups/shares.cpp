@@ -5,9 +5,11 @@
 namespace crosstalk::ad_groups {
 namespace {
 
-// Down to this many insertions, a tenth is kept back: what a gate holds when it dies stays closed
-// until it would have expired.
+// What a gate holds when it dies stays closed until it would have expired. So down to this many
+// insertions a tenth is kept back,
 constexpr std::int64_t last_insertions = 256;
+// and no gate holds over a tenth, or else this many, of which half are the largest batch.
+constexpr std::int64_t ample_insertions = 20'000;
 
 }  // namespace
 
@@ -18,7 +20,9 @@ bool share_out(Money pool, Money reserve, std::span<Holding* const> holdings) {
   const std::int64_t offered = is_landing ? all : std::max(last_insertions, all - all / 10);
   const auto share_of = [&](const Holding* holding) {
     const std::int64_t rest = holding == holdings.front() ? offered % std::ssize(holdings) : 0;
-    return Money::from_nanos((offered / std::ssize(holdings) + rest) * reserve.nanos());
+    const std::int64_t most = std::max(ample_insertions, all / 10);
+    const std::int64_t share = std::min(offered / std::ssize(holdings) + rest, most);
+    return Money::from_nanos(share * reserve.nanos());
   };
   // Each rise costs a commit, so while there is plenty, a holding first runs down by half.
   const auto is_short = [&](const Holding* holding) {

@@ -6,9 +6,10 @@
 #include <map>
 
 #include "budget/permits.hpp"
+#include "budget_link/leader_link.hpp"
 #include "budget_link/messages.hpp"
+#include "daemon/address_list.hpp"
 #include "daemon/daemon.hpp"
-#include "zeromq/link.hpp"
 
 namespace crosstalk::budget_link {
 namespace {
@@ -22,28 +23,29 @@ constexpr Duration retry_period = 100ms;
 
 std::uint16_t read_port(Config& config) { return config.port("controller.link_port", "10601"); }
 
-std::string read_address(Config& config) {
-  const std::string host = config.text("controller.host", "$CONTROLLER");
-  const std::optional<Address> address = Address::parse(host, read_port(config));
-  if (!address) {
-    config.reject("controller.host",
-                  fmt::format("is \"{}\", but must be a host name or an IP address.", host));
-  }
-  return address.value_or(Address{}).tcp_url();
+std::vector<Address> read_addresses(Config& config) {
+  constexpr std::string_view key = "controller.host";
+  if (config.list(key, "$CONTROLLER").empty()) config.reject(key, "names no host.");
+  return read_address_list(config, key, "$CONTROLLER", read_port(config));
 }
 
 std::string read_http_address(Config& config) {
-  const Address link =
-      Address::parse(config.text("controller.host", "$CONTROLLER"), 1).value_or(Address{});
-  return Address{link.host, config.port("controller.http_port", "10600")}.text();
+  const std::uint16_t port = config.port("controller.http_port", "10600");
+  std::vector<Address> addresses = read_address_list(config, "controller.http_host", "", port);
+  if (addresses.empty()) {
+    for (const std::string& host : config.list("controller.host", "$CONTROLLER")) {
+      addresses.push_back({Address::parse(host, 1).value_or(Address{}).host, port});
+    }
+  }
+  return text_of(addresses);
 }
 
 class Client::Impl {
  public:
-  Impl(Host& host, const std::string& address, OnChange on_change)
+  Impl(Host& host, const std::vector<Address>& controllers, OnChange on_change)
       : loop_{host.loop},
         on_change_{std::move(on_change)},
-        link_{host.loop, address, host.access, [this](std::string_view bytes) { receive(bytes); }} {
+        link_{host, controllers, [this](std::string_view bytes) { receive(bytes); }} {
     heartbeat_.after(0ms, [this] { beat(); });
   }
 
@@ -166,11 +168,11 @@ class Client::Impl {
   log::Outage fault_{"The link to budget-controller"};
   Timer heartbeat_{loop_};
   Timer expiry_{loop_};
-  zeromq::LinkClient link_;
+  LeaderLink link_;
 };
 
-Client::Client(Host& host, const std::string& address, OnChange on_change)
-    : impl_{std::make_unique<Impl>(host, address, std::move(on_change))} {}
+Client::Client(Host& host, const std::vector<Address>& controllers, OnChange on_change)
+    : impl_{std::make_unique<Impl>(host, controllers, std::move(on_change))} {}
 
 Client::~Client() = default;
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "budget/verdict.hpp"
+#include "core/address.hpp"
 #include "core/terms.hpp"
 
 namespace crosstalk {
@@ -17,10 +18,10 @@ struct Host;
 
 namespace crosstalk::budget_link {
 
-// Where budget-controller listens, from the settings under `controller`.
+// Where budget-controller and its standbys listen, from the settings under `controller`.
 std::uint16_t read_port(Config& config);
-std::string read_address(Config& config);
-// "host:port". Mistakes in the host are left to read_address().
+std::vector<Address> read_addresses(Config& config);
+// For a client that `finds_leader`. Mistakes in controller.host are left to read_addresses().
 std::string read_http_address(Config& config);
 
 using SpendQuery = budget::SpendQuery;
@@ -35,7 +36,7 @@ class Client {
   // One outlay for each query.
   using OnAnswer = std::function<void(const std::optional<std::vector<budget::Outlay>>&)>;
 
-  Client(Host& host, const std::string& address, OnChange on_change);
+  Client(Host& host, const std::vector<Address>& controllers, OnChange on_change);
   ~Client();
 
   // Replaces all terms. Only the difference is sent, until the controller holds it.

@@ -3,18 +3,23 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
+#include <optional>
 
 #include "core/text.hpp"
 #include "http_client/curl.hpp"
+#include "loop/resolve.hpp"
 
 namespace crosstalk::http_client {
 namespace {
 
 constexpr auto json_type = "application/json";
+constexpr Duration leader_patience = 1s;
 
 struct Location {
   std::string url;
+  std::string host;
   std::string user;
   std::string password;
 };
@@ -32,7 +37,8 @@ Location locate(std::string_view given) {
     // The text is not quoted, since it can hold a password.
     throw std::invalid_argument{"The URL must look like http://host:port or https://host:port"};
   }
-  Location location{.user = part(CURLUPART_USER, CURLU_URLDECODE),
+  Location location{.host = part(CURLUPART_HOST),
+                    .user = part(CURLUPART_USER, CURLU_URLDECODE),
                     .password = part(CURLUPART_PASSWORD, CURLU_URLDECODE)};
   curl_url_set(url.get(), CURLUPART_USER, nullptr, 0);
   curl_url_set(url.get(), CURLUPART_PASSWORD, nullptr, 0);
@@ -46,6 +52,7 @@ Location locate(std::string_view given) {
 struct Client::Transfer {
   Owned<CURL> handle{curl_easy_init(), curl_easy_cleanup};
   Owned<curl_slist> headers{nullptr, curl_slist_free_all};
+  Owned<curl_slist> detour{nullptr, curl_slist_free_all};
   std::array<char, CURL_ERROR_SIZE> error{};
   std::string body;
   std::size_t body_size_max = 0;
@@ -100,7 +107,14 @@ struct Client::Transfer {
 };
 
 Client::Client(const Settings& settings) : transfer_{std::make_unique<Transfer>()} {
-  Location location = locate(settings.url);
+  const auto urls = settings.finds_leader ? split(settings.url, ',')
+                                          : std::vector<std::string_view>{settings.url};
+  for (const std::string_view url : urls) {
+    if (!settings.finds_leader || trim(url).empty()) continue;
+    const Location each = locate(url);
+    hosts_.emplace_back(each.url, each.host);
+  }
+  Location location = locate(urls.front());
   url_ = location.url;
   if (!settings.user.empty() || !settings.password.empty()) {
     location.user = settings.user;
@@ -147,7 +161,47 @@ Client::Client(const Settings& settings) : transfer_{std::make_unique<Transfer>(
 
 Client::~Client() = default;
 
+void Client::aim_at(const Server& server) {
+  std::tie(url_, address_) = server;
+  const bool is_ipv6 = address_.find(':') != std::string::npos;
+  // The URL's own name still goes into the request, and is what a certificate must hold.
+  const std::string rule = is_ipv6 ? "::[" + address_ + "]:" : "::" + address_ + ':';
+  transfer_->detour.reset(curl_slist_append(nullptr, rule.c_str()));
+  transfer_->set(CURLOPT_CONNECT_TO, transfer_->detour.get());
+}
+
+void Client::aim_at_leader() {
+  std::vector<Server> servers;
+  for (const auto& [url, host] : hosts_) {
+    const std::set<std::string> addresses = resolve(host);
+    if (addresses.size() < 2) servers.emplace_back(url, "");
+    for (const std::string& address : addresses) {
+      if (addresses.size() >= 2) servers.emplace_back(url, address);
+    }
+  }
+  if (servers.empty()) return;
+  if (servers.size() == 1) return aim_at(servers.front());
+
+  const auto last_used = std::ranges::find(servers, Server{url_, address_});
+  std::ranges::rotate(servers, last_used);
+  std::optional<Server> fallback;
+  for (const Server& server : servers) {
+    aim_at(server);
+    transfer_->begin(json_type);
+    transfer_->set(CURLOPT_NOBODY, 0L);
+    transfer_->set(CURLOPT_TIMEOUT_MS, static_cast<long>(leader_patience.count()));
+    try {
+      if (perform("GET", "/leader").status == 200) return;
+      fallback = fallback.value_or(server);
+    } catch (const Error&) {
+      continue;
+    }
+  }
+  aim_at(fallback.value_or(servers.front()));
+}
+
 Response Client::send(const std::string& method, std::string_view target, std::string_view json) {
+  aim_at_leader();
   Transfer& transfer = *transfer_;
   transfer.begin(json_type);
   transfer.set(CURLOPT_NOBODY, method == "HEAD" ? 1L : 0L);

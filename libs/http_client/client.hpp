@@ -17,6 +17,10 @@ namespace crosstalk::http_client {
 
 struct Settings {
   std::string url;  // "http[s]://host[:port][/prefix]". Without a scheme it is http.
+  // For a daemon with standbys. The URL may be several, with commas, and a name stands for all of
+  // its addresses. Each request goes to the one whose /leader answers 200, or else to any that is
+  // up.
+  bool finds_leader = false;
   Duration connect_timeout = 5s;
   Duration timeout = 30s;  // For a whole exchange.
   std::size_t body_size_max = std::size_t{256} << 20;
@@ -80,10 +84,17 @@ class Client {
 
  private:
   struct Transfer;
+  // A URL, and in place of its host an IP address, unless that is empty.
+  using Server = std::pair<std::string, std::string>;
+
+  void aim_at(const Server& server);
+  void aim_at_leader();
   Response perform(const std::string& method, std::string_view target);
 
   std::unique_ptr<Transfer> transfer_;
+  std::vector<Server> hosts_;  // Each URL with its host, if a leader is to be found.
   std::string url_;
+  std::string address_;
 };
 
 // Opens a TCP connection and closes it. Throws Error if it cannot.

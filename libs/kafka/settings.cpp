@@ -87,6 +87,12 @@ Settings Settings::read(Config& config) {
   return settings;
 }
 
+Settings Settings::in_group(const std::string& group, std::string_view job) const {
+  Settings settings = *this;
+  settings.properties.try_emplace("group.id", group).first->second += fmt::format("-{}", job);
+  return settings;
+}
+
 std::string read_topic(Config& config, std::string_view key, std::string_view fallback) {
   std::string topic{trim(config.text(key, fallback))};
   const auto is_legal = [](char c) {

@@ -1,1 +1,2 @@
-crosstalk_library(ledger PUBLIC crosstalk::ad_groups crosstalk::audit crosstalk::budget crosstalk::entries crosstalk::mysql)
+crosstalk_library(ledger PUBLIC crosstalk::ad_groups crosstalk::audit crosstalk::budget crosstalk::election
+  crosstalk::entries crosstalk::mysql)

@@ -22,6 +22,7 @@ void write(mysql::Connection& connection, const std::string& region, std::int64_
   // Revision 0 keeps these rows out of other regions' search for campaigns that have changed.
   add_spend(connection, region, 0, parcel.changes.lines, "ad_group");
   audit::write(connection, region, parcel.trail);
+  write_gaps(connection, region, parcel.gaps);
   connection.execute(own_sql("set_region"),
                      Values{revision, to_text(parcel.changes.bookmarks), region});
 }
@@ -33,8 +34,7 @@ ad_groups::Records claim_ad_groups(mysql::Connection& connection, AdGroupClaim& 
   prepare_tables(connection);
   mysql::migrate(connection, "ad-groups", {own_sql("version_1")});
   ad_groups::Records stored;
-  connection.execute(sql("limit_idle_time"));
-  connection.transaction([&] {
+  claim.fence.transaction(connection, [&] {
     connection.execute(own_sql("claim"), Values{claim.region});
     const Table held = connection.query(own_sql("lock_region"), Values{claim.region});
     claim.epoch = number_at(held, 0, 0);
@@ -52,24 +52,27 @@ ad_groups::Records claim_ad_groups(mysql::Connection& connection, AdGroupClaim& 
                               .hour = from_epoch_ms(number_at(spend, row, 1) * 1000)};
       stored.lines[key].spend += Money::from_nanos(number_at(spend, row, 2));
     }
+    claim.has_open_gap = has_open_gap(connection, claim.region, wins::Event::impression);
   });
   return stored;
 }
 
 bool store_ad_groups(mysql::Connection& connection, AdGroupClaim& claim,
-                     const AdGroupParcel& parcel) {
+                     const AdGroupParcel& parcel) try {
   const std::int64_t next = claim.revision + 1;
   bool holds = false;
-  connection.execute(sql("limit_idle_time"));
-  connection.transaction([&] {
+  claim.fence.transaction(connection, [&] {
     const Table held = connection.query(own_sql("lock_region"), Values{claim.region});
     if (held.row_count() == 0 || number_at(held, 0, 0) != claim.epoch) return;
     const std::int64_t revision = number_at(held, 0, 1);
     if (revision == claim.revision) write(connection, claim.region, next, parcel);
     holds = revision == claim.revision || revision == next;
+    claim.has_open_gap = has_open_gap(connection, claim.region, wins::Event::impression);
   });
   claim.revision = next;
   return holds;
+} catch (const election::Superseded&) {
+  return false;
 }
 
 }  // namespace crosstalk::ledger

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "ledger/entries.hpp"
+#include "ledger/gaps.hpp"
 #include "ledger/tables.hpp"
 
 namespace crosstalk::ledger {
@@ -15,29 +16,30 @@ Ledger::Ledger(const mysql::Login& login, std::string region, budget::Zone zone)
 
 void Ledger::prepare() { prepare_tables(connection_); }
 
-budget::Snapshot Ledger::claim(WallTime now) {
-  budget::Snapshot snapshot;
-  connection_.execute(sql("limit_idle_time"));
-  connection_.transaction([&] {
+Claim Ledger::claim(const election::Fence& fence, WallTime now) {
+  Claim claim;
+  fence_ = fence;
+  fence_.transaction(connection_, [&] {
     // This waits for a commit that is under way, and the reads then see it.
     connection_.execute(sql("claim"), Values{region_});
     const Table held = connection_.query(sql("lock_region"), Values{region_});
     epoch_ = number_at(held, 0, 0);
     revision_ = number_at(held, 0, 1);
     other_revisions_.clear();
-    snapshot = {.positions = read_positions(connection_),
-                .prices = read_prices(connection_, region_),
-                .figures = read_figures(connection_, region_, -1, Periods::at(now, zone_)),
-                .elsewhere = read_elsewhere(now, other_revisions_)};
+    claim.snapshot = {.positions = read_positions(connection_),
+                      .prices = read_prices(connection_, region_),
+                      .figures = read_figures(connection_, region_, -1, Periods::at(now, zone_)),
+                      .elsewhere = read_elsewhere(now, other_revisions_)};
+    claim.own_partitions = read_own_partitions(connection_, region_);
+    claim.has_open_gap = has_open_gap();
   });
-  return snapshot;
+  return claim;
 }
 
 Receipt Ledger::store(const Parcel& parcel, WallTime now) {
   Receipt receipt;
   const std::int64_t next = revision_ + 1;
-  connection_.execute(sql("limit_idle_time"));
-  connection_.transaction([&] {
+  fence_.transaction(connection_, [&] {
     const Table held = connection_.query(sql("lock_region"), Values{region_});
     if (held.row_count() == 0) throw Superseded{"The region's row has been deleted"};
     if (number_at(held, 0, 0) != epoch_ || number_at(held, 0, 1) != next) {
@@ -45,6 +47,7 @@ Receipt Ledger::store(const Parcel& parcel, WallTime now) {
       write(parcel, next, now, receipt);
     }
     receipt.outcomes = read_outcomes(connection_, region_, next, parcel.entries);
+    receipt.has_open_gap = has_open_gap();
   });
   revision_ = next;
   return receipt;
@@ -91,6 +94,8 @@ std::vector<budget::RegionSpend> Ledger::read_news(WallTime now) {
   other_revisions_ = std::move(revisions);
   return news;
 }
+
+bool Ledger::has_open_gap() { return ledger::has_open_gap(connection_, region_, wins::Event::win); }
 
 std::vector<budget::RegionSpend> Ledger::read_elsewhere(
     WallTime now, std::map<std::string, std::int64_t>& revisions) {

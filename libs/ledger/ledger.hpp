@@ -3,21 +3,23 @@
 #include <cstdint>
 #include <map>
 #include <optional>
-#include <stdexcept>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "budget/records.hpp"
+#include "election/fence.hpp"
 #include "entries/entry.hpp"
 #include "mysql/connection.hpp"
 
 namespace crosstalk::ledger {
 
-// The tables no longer continue from what this controller holds. It must forget that and claim
-// again. Nothing of the failed call was stored.
-class Superseded : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
+using election::Superseded;
+
+struct Claim {
+  budget::Snapshot snapshot;
+  std::set<wins::Partition> own_partitions;
+  bool has_open_gap = false;
 };
 
 // To be stored in one transaction.
@@ -28,6 +30,7 @@ struct Parcel {
 
 struct Receipt {
   std::vector<entries::Outcome> outcomes;  // One for each entry.
+  bool has_open_gap = false;
   // Set if the parcel's bids, pixels and clicks were left out, because another region reads their
   // topic.
   std::optional<std::map<wins::Partition, wins::Position>> stored_positions;
@@ -42,14 +45,15 @@ class Ledger {
   // Creates or upgrades the tables. Throws mysql::NewerFormat.
   void prepare();
 
-  // Takes the region over from any other controller, and reads what budgets need.
-  budget::Snapshot claim(WallTime now);
+  // Reads what budgets need. Later calls throw Superseded once `fence` no longer holds.
+  Claim claim(const election::Fence& fence, WallTime now);
 
   // After an error, call it again with the same parcel: it first reads whether that was stored.
   Receipt store(const Parcel& parcel, WallTime now);
 
   // What other regions have stored since the last call. It also checks that the claim holds.
   std::vector<budget::RegionSpend> read_news(WallTime now);
+  bool has_open_gap();
 
  private:
   void write(const Parcel& parcel, std::int64_t revision, WallTime now, Receipt& receipt);
@@ -62,6 +66,7 @@ class Ledger {
   mysql::Connection connection_;
   std::string region_;
   budget::Zone zone_;
+  election::Fence fence_;
   std::int64_t epoch_ = 0;
   std::int64_t revision_ = 0;
   std::map<std::string, std::int64_t> other_revisions_;

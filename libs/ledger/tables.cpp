@@ -6,7 +6,7 @@
 
 #include "audit/audit.hpp"
 #include "core/text.hpp"
-#include "log/log.hpp"
+#include "ledger/gaps.hpp"
 #include "mysql/migrate.hpp"
 #include "queries/queries.hpp"
 
@@ -61,15 +61,10 @@ void add_sums(mysql::Connection& connection, const std::string& statement,
   connection.execute_rows(statement, cells);
 }
 
-void warn_of_new_cluster(mysql::Connection& connection, const std::string& region,
-                         const wins::Partition& partition) {
-  const Table others = connection.query(sql("same_topic_elsewhere"),
-                                        Values{region, partition.topic, partition.cluster});
-  if (others.row_count() == 0) return;
-  log::warn(
-      "{} partition {} is new in cluster {}, and is counted from its start. Any wins that were "
-      "copied there from cluster {} are counted a second time.",
-      partition.topic, partition.index, partition.cluster, text_at(others, 0, 0));
+wins::Partition partition_at(const Table& table, std::size_t row) {
+  return {text_at(table, row, 0), text_at(table, row, 1),
+          static_cast<std::int32_t>(number_at(table, row, 2)),
+          wins::event_named(text_at(table, row, table.column("event").value()))};
 }
 
 }  // namespace
@@ -79,7 +74,8 @@ std::string_view sql(std::string_view name) { return queries::sql("ledger", name
 void prepare_tables(mysql::Connection& connection) {
   mysql::migrate(
       connection, "ledger",
-      {queries::sql("ledger-schema", "version_1"), queries::sql("ledger-schema", "version_2")});
+      {queries::sql("ledger-schema", "version_1"), queries::sql("ledger-schema", "version_2"),
+       queries::sql("ledger-schema", "version_3")});
   audit::migrate(connection);
 }
 
@@ -88,10 +84,7 @@ std::map<wins::Partition, wins::Position> read_positions(mysql::Connection& conn
   const Table table = connection.query(sql("positions"));
   for (std::size_t row = 0; row < table.row_count(); ++row) {
     const auto number = [&](std::size_t column) { return number_at(table, row, column); };
-    const wins::Partition partition{
-        text_at(table, row, 0), text_at(table, row, 1), static_cast<std::int32_t>(number(2)),
-        wins::event_named(text_at(table, row, table.column("event").value()))};
-    positions[partition] = {
+    positions[partition_at(table, row)] = {
         number(3),
         number(4),
         from_epoch_ms(number(5)),
@@ -99,6 +92,16 @@ std::map<wins::Partition, wins::Position> read_positions(mysql::Connection& conn
         from_epoch_ms(number(9))};
   }
   return positions;
+}
+
+std::set<wins::Partition> read_own_partitions(mysql::Connection& connection,
+                                              const std::string& region) {
+  std::set<wins::Partition> partitions;
+  const Table table = connection.query(sql("own_partitions"), Values{region});
+  for (std::size_t row = 0; row < table.row_count(); ++row) {
+    partitions.insert(partition_at(table, row));
+  }
+  return partitions;
 }
 
 std::vector<wins::CreativePrice> read_prices(mysql::Connection& connection,
@@ -168,7 +171,6 @@ bool move_position(mysql::Connection& connection, const std::string& region,
                 partition.index,
                 text_of(partition.event)};
   if (from == wins::Position{}) {
-    if (partition.event == wins::Event::win) warn_of_new_cluster(connection, region, partition);
     return connection.execute(sql_for(table, "first_position"), values) == 1;
   }
   values.insert(values.end(), {from.next_offset, from.last_record});
@@ -208,12 +210,7 @@ void write_changes(mysql::Connection& connection, const std::string& region, std
                    const budget::Changes& changes) {
   add_spend(connection, region, revision, changes.lines);
 
-  Values gaps;
-  for (const auto& [partition, gap] : changes.gaps) {
-    gaps.insert(gaps.end(), {region, partition.cluster, partition.topic, partition.index,
-                             text_of(gap.cause), gap.stopped_at, gap.resumed_at});
-  }
-  connection.execute_rows(sql("add_gaps"), gaps);
+  write_gaps(connection, region, changes.gaps);
 
   Values prices;
   for (const wins::CreativePrice& price : changes.prices) {

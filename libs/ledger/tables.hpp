@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 
 #include "budget/records.hpp"
@@ -14,6 +15,9 @@ std::string_view sql(std::string_view name);
 void prepare_tables(mysql::Connection& connection);
 
 std::map<wins::Partition, wins::Position> read_positions(mysql::Connection& connection);
+// Those that this region was the last to count.
+std::set<wins::Partition> read_own_partitions(mysql::Connection& connection,
+                                              const std::string& region);
 std::vector<wins::CreativePrice> read_prices(mysql::Connection& connection,
                                              const std::string& region);
 // Totals, and the current and later periods, of the campaigns that changed after a revision.

@@ -11,7 +11,9 @@ namespace crosstalk::mysql {
 void migrate(Connection& connection, const std::string& component,
              const std::vector<std::string_view>& steps) {
   const auto sql = [](std::string_view name) { return queries::sql("migrations", name); };
+  connection.execute(sql("limit_idle_time"));
   if (connection.query(sql("lock")).at(0, 0) != "1") {
+    connection.execute(sql("restore_idle_time"));
     throw Error{"Another daemon is still changing the crosstalk_* tables", 0};
   }
   connection.execute(sql("create"));
@@ -25,6 +27,7 @@ void migrate(Connection& connection, const std::string& component,
     connection.execute(sql("write"), Values{component, version + 1});
   }
   connection.query(sql("unlock"));
+  connection.execute(sql("restore_idle_time"));
   if (found > std::ssize(steps)) {
     throw NewerFormat{
         fmt::format("The {} tables have format version {}, and this release knows versions up to "

@@ -1,2 +1,2 @@
-crosstalk_library(notebook PUBLIC crosstalk::budget crosstalk::mysql
+crosstalk_library(notebook PUBLIC crosstalk::budget crosstalk::election
   PRIVATE crosstalk::queries nlohmann_json::nlohmann_json)

@@ -10,19 +10,22 @@ namespace crosstalk::notebook {
 namespace {
 
 std::string_view sql(std::string_view name) { return queries::sql("notebook", name); }
+std::string_view holders_sql(std::string_view name) { return queries::sql("slice-holders", name); }
 
 }  // namespace
 
 void prepare(mysql::Connection& connection) {
   mysql::migrate(connection, "notebook", {sql("version_1")});
+  mysql::migrate(connection, "slice-holders", {holders_sql("version_1")});
 }
 
-Pages read_pages(mysql::Connection& connection, const std::string& region, WallTime now) {
-  connection.execute(sql("forget_forecasts"),
-                     mysql::Values{region, epoch_ms(now - budget::knowledge_kept_for)});
+Pages read_pages(mysql::Connection& connection, const election::Fence& fence, WallTime now) {
+  const std::string& region = fence.region;
   Table creatives;
   Table positions;
-  connection.transaction([&] {
+  fence.transaction(connection, [&] {
+    connection.execute(sql("forget_forecasts"),
+                       mysql::Values{region, epoch_ms(now - budget::knowledge_kept_for)});
     creatives = connection.query(sql("read_forecasts"), mysql::Values{region});
     positions = connection.query(sql("read_positions"), mysql::Values{region});
   });
@@ -44,7 +47,8 @@ Pages read_pages(mysql::Connection& connection, const std::string& region, WallT
   return pages;
 }
 
-void write_pages(mysql::Connection& connection, const std::string& region, const Pages& pages) {
+void write_pages(mysql::Connection& connection, const election::Fence& fence, const Pages& pages) {
+  const std::string& region = fence.region;
   mysql::Values creatives;
   for (const auto& [campaign, creative, knowledge] : pages.creatives) {
     creatives.insert(creatives.end(), {region, campaign, creative, epoch_ms(knowledge.active_at),
@@ -55,7 +59,7 @@ void write_pages(mysql::Connection& connection, const std::string& region, const
     positions.insert(positions.end(),
                      {region, partition.cluster, partition.topic, partition.index, offset});
   }
-  connection.transaction([&] {
+  fence.transaction(connection, [&] {
     connection.execute_rows(sql("write_forecasts"), creatives);
     connection.execute_rows(sql("write_positions"), positions);
   });
@@ -84,18 +88,39 @@ SliceNews read_slices(mysql::Connection& connection, std::int64_t after_revision
   return news;
 }
 
-void write_slices(mysql::Connection& connection, const std::vector<budget::Slice>& slices,
-                  std::int64_t revision) {
+void write_slices(mysql::Connection& connection, const election::Fence& fence,
+                  const std::vector<budget::Slice>& slices, std::int64_t revision) {
   mysql::Values cells;
   for (const auto& [key, region, period, up_to, billed] : slices) {
     cells.insert(cells.end(),
                  {key.campaign, key.creative, static_cast<std::int64_t>(key.span), region,
                   epoch_ms(period), up_to.nanos(), billed.nanos(), revision + 1});
   }
-  connection.transaction([&] {
+  fence.transaction(connection, [&] {
     if (connection.execute(sql("raise_revision"), mysql::Values{revision}) == 0) return;
     connection.execute_rows(sql("write_slices"), cells);
   });
+}
+
+std::vector<std::string> check_in(mysql::Connection& connection, const election::Fence& fence,
+                                  std::optional<Duration> timeout) {
+  std::vector<std::string> freed;
+  fence.transaction(connection, [&] {
+    // First, so that a region which returns is either seen here or sees its slices cut.
+    const std::int64_t revision = number_at(connection.query(sql("lock_revision")), 0, 0);
+    connection.execute(holders_sql("check_in"), mysql::Values{fence.region});
+    if (!timeout) return;
+    const Table silent =
+        connection.query(holders_sql("silent_regions"), mysql::Values{timeout->count()});
+    for (std::size_t row = 0; row < silent.row_count(); ++row) {
+      const std::string region = text_at(silent, row, 0);
+      if (connection.execute(sql("free_slices"), mysql::Values{revision + 1, region}) > 0) {
+        freed.push_back(region);
+      }
+    }
+    if (!freed.empty()) connection.execute(sql("raise_revision"), mysql::Values{revision});
+  });
+  return freed;
 }
 
 }  // namespace crosstalk::notebook

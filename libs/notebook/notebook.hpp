@@ -6,10 +6,10 @@
 
 #include "budget/forecasts.hpp"
 #include "budget/slices.hpp"
-#include "mysql/connection.hpp"
+#include "election/fence.hpp"
 
 // The tables beside the ledger, which hold estimates and reservations but no spend. Calls block,
-// and throw mysql::Error.
+// and throw mysql::Error, or election::Superseded if their fence does not hold.
 namespace crosstalk::notebook {
 
 // The next offset of each partition of `bids`.
@@ -30,12 +30,16 @@ struct SliceNews {
 void prepare(mysql::Connection& connection);
 
 // It first forgets creatives that have long had no traffic.
-Pages read_pages(mysql::Connection& connection, const std::string& region, WallTime now);
-void write_pages(mysql::Connection& connection, const std::string& region, const Pages& pages);
+Pages read_pages(mysql::Connection& connection, const election::Fence& fence, WallTime now);
+void write_pages(mysql::Connection& connection, const election::Fence& fence, const Pages& pages);
 
 SliceNews read_slices(mysql::Connection& connection, std::int64_t after_revision);
 // Writes nothing if any region has written since that revision.
-void write_slices(mysql::Connection& connection, const std::vector<budget::Slice>& slices,
-                  std::int64_t revision);
+void write_slices(mysql::Connection& connection, const election::Fence& fence,
+                  const std::vector<budget::Slice>& slices, std::int64_t revision);
+// Notes that this region is alive. With `timeout`, it also cuts the slices of regions that have
+// been silent for longer down to what they had spent, and gives those regions.
+std::vector<std::string> check_in(mysql::Connection& connection, const election::Fence& fence,
+                                  std::optional<Duration> timeout);
 
 }  // namespace crosstalk::notebook

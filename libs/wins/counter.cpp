@@ -77,7 +77,18 @@ void Counter::reach_end(std::int64_t end_offset, std::int64_t first_kept) {
   }
 }
 
+void Counter::doubt() {
+  if (phase_ != Phase::counting || !cut_.batch.gaps.empty()) return;
+  is_doubted_ = true;
+  start_replay();
+}
+
 Cut Counter::cut() {
+  // The replay found its last record, so that is already one of the new log's.
+  if (phase_ == Phase::counting && std::exchange(is_doubted_, false)) {
+    const std::int64_t offset = position_.next_offset;
+    cut_.batch.gaps.push_back({Gap::Cause::rewritten, offset, offset});
+  }
   note_window();
   cut_.batch.to = position_;
   cut_.batch.lines = folder_.take_lines();
@@ -85,6 +96,7 @@ Cut Counter::cut() {
 }
 
 void Counter::seek(Phase phase, std::int64_t offset) {
+  if (phase == Phase::passing_old_records) is_doubted_ = false;
   phase_ = phase;
   cursor_ = offset;
   must_seek_ = true;

@@ -40,6 +40,9 @@ class Counter {
   void take(std::span<const Record> records, std::int64_t first_kept, WallTime now);
   void reach_end(std::int64_t end_offset, std::int64_t first_kept);
 
+  // The partition has been rewritten. If reading went on past that unawares, it reports a gap.
+  void doubt();
+
   // Nothing before this offset is left to count. Negative until that is certain.
   std::int64_t counted_to() const { return phase_ == Phase::replaying ? -1 : cursor_; }
 
@@ -69,6 +72,7 @@ class Counter {
   std::int64_t cursor_ = beginning;
   bool must_seek_ = false;
   bool rewrite_reported_ = false;
+  bool is_doubted_ = false;
 };
 
 }  // namespace crosstalk::wins

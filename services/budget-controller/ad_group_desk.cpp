@@ -2,6 +2,7 @@
 
 #include "ad_group_routes.hpp"
 #include "core/text.hpp"
+#include "wins/succession.hpp"
 
 namespace crosstalk::controller {
 namespace {
@@ -20,15 +21,18 @@ wins::Position position_of(const wins::Partition& partition, const ad_groups::Ba
 
 }  // namespace
 
-AdGroupDesk::AdGroupDesk(Host& host, const Settings& settings, zeromq::LinkServer& link)
+AdGroupDesk::AdGroupDesk(Host& host, const Settings& settings, Leadership& leadership,
+                         zeromq::LinkServer& link)
     : host_{host},
       settings_{settings},
+      leadership_{leadership},
       link_{link},
       charged_{impressions(host.metrics, "charged")},
       unknown_{impressions(host.metrics, "unknown_group")},
       group_count_{host.metrics.gauge("ad_groups", "Accounts of ad groups.")},
       keeper_{host,
               settings,
+              leadership,
               {.on_new_bank =
                    [this] {
                      feed_ = {};
@@ -38,8 +42,13 @@ AdGroupDesk::AdGroupDesk(Host& host, const Settings& settings, zeromq::LinkServe
                      }
                    },
                .on_change = [this] { nudge_gates(); }}} {
-  add_ad_group_routes(host.routes, keeper_);
+  add_ad_group_routes(host.routes, leadership, keeper_);
   ticker_.every(1s, [this] { each_second(); });
+}
+
+std::optional<std::string> AdGroupDesk::problem() const {
+  if (!keeper_.has_open_gap() || keeper_.bank()->groups().empty()) return std::nullopt;
+  return "Impressions are missing from the ledger, so gates refuse all. Run crosstalkctl gaps.";
 }
 
 void AdGroupDesk::serve_gate(const std::string& peer, std::string_view bytes) {
@@ -48,9 +57,11 @@ void AdGroupDesk::serve_gate(const std::string& peer, std::string_view bytes) {
   const Now now = read_clocks();
   gates_[report->gate] = {peer, now.steady};
   if (keeper_.bank() == nullptr) return keeper_.want_bank();
+  if (!leadership_.leads()) return;
 
-  const std::optional<ad_groups::Reply> reply = keeper_.bank()->serve(*report, now);
+  std::optional<ad_groups::Reply> reply = keeper_.bank()->serve(*report, now);
   if (!reply) return;
+  if (keeper_.has_open_gap()) reply->renews_lease = false;
   if (!report->leaving) {
     link_.send(peer, encode(*reply));
     return keeper_.note_change();
@@ -79,6 +90,10 @@ void AdGroupDesk::serve_consumer(const std::string& peer, const budget_link::Hea
   }
   budget_link::ToConsumer reply;
   for (const wins::Partition& each : unplaced) {
+    if (const auto position = wins::inherited_position(each, bank->bookmarks().impressions)) {
+      keeper_.bank()->move_bookmarks().impressions[each] = *position;
+      feed_ = {};
+    }
     reply.placements.push_back({each, position_of(each, *bank)});
   }
   link_.send(peer, budget_link::encode({conversation.next_header(now.steady), std::move(reply)}));
@@ -96,6 +111,8 @@ void AdGroupDesk::take(const budget_link::Report& report, std::optional<SteadyTi
   }
   if (batch.to != batch.from) bank.move_bookmarks().impressions[batch.partition] = batch.to;
   if (!batch.gaps.empty()) {
+    // Without a group, no budget can have missed them.
+    if (!bank.groups().empty()) keeper_.note_gaps(batch);
     log::error("Records of {} were deleted before they were counted, and are not charged.",
                batch.partition.topic);
   }

@@ -15,7 +15,12 @@ namespace crosstalk::controller {
 // The controller's side of ad groups: it serves gates and the consumers of impressions.
 class AdGroupDesk {
  public:
-  AdGroupDesk(Host& host, const Settings& settings, zeromq::LinkServer& link);
+  AdGroupDesk(Host& host, const Settings& settings, Leadership& leadership,
+              zeromq::LinkServer& link);
+
+  void want_bank() { keeper_.want_bank(); }
+  void start_over() { keeper_.start_over(); }
+  std::optional<std::string> problem() const;
 
   void serve_gate(const std::string& peer, std::string_view bytes);
   void serve_consumer(const std::string& peer, const budget_link::Header& header,
@@ -37,6 +42,7 @@ class AdGroupDesk {
 
   Host& host_;
   const Settings& settings_;
+  const Leadership& leadership_;
   zeromq::LinkServer& link_;
   prometheus::Counter& charged_;
   prometheus::Counter& unknown_;

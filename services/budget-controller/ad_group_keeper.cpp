@@ -12,8 +12,10 @@ void answer(const std::vector<AdGroupKeeper::Done>& waiters, bool succeeded) {
 
 }  // namespace
 
-AdGroupKeeper::AdGroupKeeper(Host& host, const Settings& settings, Listener listener)
-    : rules_{settings.ad_groups.rules},
+AdGroupKeeper::AdGroupKeeper(Host& host, const Settings& settings, const Leadership& leadership,
+                             Listener listener)
+    : settings_{settings},
+      leadership_{leadership},
       listener_{std::move(listener)},
       failures_{host.metrics.counter("ad_group_failures_total",
                                      "Failed attempts to use MySQL for ad groups.")},
@@ -34,6 +36,27 @@ void AdGroupKeeper::want_bank(Done done) {
   step();
 }
 
+void AdGroupKeeper::start_over() {
+  ++generation_;
+  not_before_ = {};
+  drop_bank();
+  step();
+}
+
+void AdGroupKeeper::drop_bank() {
+  storing_.reset();
+  trail_.clear();
+  gaps_.clear();
+  gap_state_ = {};
+  if (std::exchange(bank_, nullptr)) listener_.on_new_bank();
+  answer(std::exchange(waiting_, {}), false);
+}
+
+void AdGroupKeeper::note_gaps(const wins::Batch& batch) {
+  for (const wins::Gap& gap : batch.gaps) gaps_.emplace_back(batch.partition, gap);
+  gap_state_.note(batch.gaps.size());
+}
+
 void AdGroupKeeper::note_change() {
   listener_.on_change();
   if (bank_->changes_are_urgent()) step();
@@ -48,21 +71,26 @@ void AdGroupKeeper::flush(std::optional<audit::Entry> record, Done done) {
 
 void AdGroupKeeper::step() {
   if (database_.pending() > 0 || read_clocks().steady < not_before_) return;
-  if (!bank_ && claim_is_due_) claim();
-  if (bank_ && (storing_ || bank_->has_changes() || !waiting_.empty())) store();
+  if (!bank_ && claim_is_due_ && leadership_.fence()) claim();
+  if (bank_ && (storing_ || bank_->has_changes() || !waiting_.empty() || gap_state_.is_open()))
+    store();
 }
 
 void AdGroupKeeper::claim() {
   const auto stored = std::make_shared<ad_groups::Records>();
-  const WallTime day_start = budget::Periods::at(read_clocks().wall, rules_.zone).day;
+  const WallTime day_start = budget::Periods::at(read_clocks().wall, settings_.zone).day;
+  claim_.fence = leadership_.fence().value();
   database_.run(
       [this, stored, day_start](mysql::Connection& connection) {
         *stored = ledger::claim_ad_groups(connection, claim_, day_start);
       },
-      [this, stored](const mysql::Background::Fault& fault) {
+      [this, stored, generation = generation_](const mysql::Background::Fault& fault) {
+        if (generation != generation_) return step();
         if (!end(fault)) return;
         claim_is_due_ = false;
-        bank_ = std::make_unique<ad_groups::Bank>(rules_, std::move(*stored), read_clocks());
+        bank_ = std::make_unique<ad_groups::Bank>(settings_.ad_groups.rules, std::move(*stored),
+                                                  read_clocks());
+        gap_state_.note_stored(0, claim_.has_open_gap);
         listener_.on_new_bank();
         answer(std::exchange(waiting_, {}), true);
       });
@@ -71,8 +99,8 @@ void AdGroupKeeper::claim() {
 void AdGroupKeeper::store() {
   std::vector<Done> waiters;
   if (!storing_) {
-    storing_ = std::make_shared<ledger::AdGroupParcel>(
-        ledger::AdGroupParcel{bank_->take_changes(), std::exchange(trail_, {})});
+    storing_ = std::make_shared<ledger::AdGroupParcel>(ledger::AdGroupParcel{
+        bank_->take_changes(), std::exchange(trail_, {}), std::exchange(gaps_, {})});
     waiters = std::exchange(waiting_, {});
   }
   const auto holds = std::make_shared<bool>(false);
@@ -80,11 +108,12 @@ void AdGroupKeeper::store() {
       [this, holds, parcel = storing_](mysql::Connection& connection) {
         *holds = ledger::store_ad_groups(connection, claim_, *parcel);
       },
-      [this, holds, waiters](const mysql::Background::Fault& fault) {
-        if (!end(fault)) return answer(waiters, false);
+      [this, holds, waiters, generation = generation_](const mysql::Background::Fault& fault) {
+        if (generation != generation_ || !end(fault)) return answer(waiters, false);
         const auto parcel = std::exchange(storing_, {});
         if (*holds) {
           bank_->note_stored(parcel->changes);
+          gap_state_.note_stored(parcel->gaps.size(), claim_.has_open_gap);
           listener_.on_change();
           if (bank_->changes_are_urgent() || !waiting_.empty()) step();
         } else {
@@ -92,10 +121,7 @@ void AdGroupKeeper::store() {
               "Another budget-controller has taken over the ad groups, or their tables were "
               "restored. This one grants nothing until it has read them again.");
           not_before_ = read_clocks().steady + wait_after_losing;
-          bank_.reset();
-          trail_.clear();
-          listener_.on_new_bank();
-          answer(std::exchange(waiting_, {}), false);
+          drop_bank();
         }
         answer(waiters, *holds);
       });

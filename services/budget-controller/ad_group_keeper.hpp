@@ -7,6 +7,7 @@
 
 #include "core/backoff.hpp"
 #include "daemon/daemon.hpp"
+#include "leadership.hpp"
 #include "ledger/ad_groups.hpp"
 #include "mysql/background.hpp"
 #include "settings.hpp"
@@ -22,14 +23,21 @@ class AdGroupKeeper {
     Task on_change;
   };
 
-  AdGroupKeeper(Host& host, const Settings& settings, Listener listener);
+  AdGroupKeeper(Host& host, const Settings& settings, const Leadership& leadership,
+                Listener listener);
 
   // Null until the region is claimed, and after another controller has taken it.
   ad_groups::Bank* bank() const { return bank_.get(); }
-  // Only a controller that somebody talks to claims the region, so a stray one does no harm.
+  // It is read once this controller leads.
   void want_bank(Done done = {});
+  // For a new epoch: forgets the bank.
+  void start_over();
   // Whether flush() is likely to succeed.
   bool can_store() const { return !outage_.ongoing(); }
+
+  void note_gaps(const wins::Batch& batch);
+  // Whether impressions are missing, and no operator has accepted that.
+  bool has_open_gap() const { return settings_.pauses_on_gap && gap_state_.is_open(); }
 
   // Call it after each change to the bank.
   void note_change();
@@ -40,16 +48,21 @@ class AdGroupKeeper {
   void step();
   void claim();
   void store();
+  void drop_bank();
   // Says whether the work succeeded. If not, it turns away all who wait.
   bool end(const mysql::Background::Fault& fault);
 
-  const ad_groups::Rules& rules_;
+  const Settings& settings_;
+  const Leadership& leadership_;
   Listener listener_;
   prometheus::Counter& failures_;
 
   std::unique_ptr<ad_groups::Bank> bank_;
   std::shared_ptr<ledger::AdGroupParcel> storing_;  // Kept as it is until it is known to be stored.
   std::vector<audit::Entry> trail_;
+  ledger::Gaps gaps_;
+  ledger::GapState gap_state_;
+  std::int64_t generation_ = 0;  // Work for an earlier one is dropped.
   std::vector<Done> waiting_;
   bool claim_is_due_ = false;
   SteadyTime not_before_;
@@ -57,7 +70,7 @@ class AdGroupKeeper {
   log::Outage outage_{"Storing ad groups"};
 
   Timer ticker_;
-  ledger::AdGroupClaim claim_;  // Only the database's thread uses it.
+  ledger::AdGroupClaim claim_;  // The database's thread uses it while work is pending.
   mysql::Background database_;
 };
 

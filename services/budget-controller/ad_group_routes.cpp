@@ -111,13 +111,14 @@ class Call {
 
 }  // namespace
 
-void add_ad_group_routes(http::Router& routes, AdGroupKeeper& keeper) {
-  routes.add_tree("/budget", {.handler = [&keeper](const auto& request, const auto& respond) {
+void add_ad_group_routes(http::Router& routes, Leadership& leadership, AdGroupKeeper& keeper) {
+  routes.add_tree("/budget",
+                  leadership.only_leading([&keeper](const auto& request, const auto& respond) {
                     keeper.want_bank([&keeper, request, respond](bool has_bank) {
                       if (has_bank) return Call{keeper, request, respond}.run();
                       respond(http::refusal(503, "The ledger cannot be read now"));
                     });
-                  }});
+                  }));
 }
 
 }  // namespace crosstalk::controller

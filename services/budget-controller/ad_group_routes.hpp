@@ -6,6 +6,6 @@
 namespace crosstalk::controller {
 
 // /budget, and all below it.
-void add_ad_group_routes(http::Router& routes, AdGroupKeeper& keeper);
+void add_ad_group_routes(http::Router& routes, Leadership& leadership, AdGroupKeeper& keeper);
 
 }  // namespace crosstalk::controller

@@ -23,13 +23,13 @@ void log_gap(const wins::Partition& partition, const wins::Gap& gap) {
   if (gap.cause == wins::Gap::Cause::expired) {
     log::error(
         "Kafka deleted offsets {} to {} of {} partition {} before they were counted. Their "
-        "spend is missing from the ledger, so budgets can be overspent by as much.",
+        "spend is missing from the ledger. Run crosstalkctl gaps.",
         gap.stopped_at, gap.resumed_at - 1, partition.topic, partition.index);
   } else {
     log::error(
         "{} partition {} was made anew or cut short after it was counted up to offset {}. "
         "Counting goes on at offset {}, after any records older than the last one counted. "
-        "Wins that were never read are missing from the ledger.",
+        "Wins that were never read are missing from the ledger. Run crosstalkctl gaps.",
         partition.topic, partition.index, gap.stopped_at, gap.resumed_at);
   }
 }
@@ -51,19 +51,21 @@ Controller::Controller(Host& host, Settings settings)
       keeper_{
           host,
           settings_,
+          leadership_,
           {.on_new_book = [this] { on_new_book(); }, .on_news = [this] { judge(read_clocks()); }}} {
   for (const auto cause : {wins::Gap::Cause::expired, wins::Gap::Cause::rewritten}) {
     gaps(host.metrics, cause);  // An alert on a rise needs the zero before it.
   }
-  add_routes(host.routes, keeper_);
-  add_release_route(host.routes, std::bind_front(&Controller::release, this));
+  add_routes(host.routes, leadership_, keeper_);
+  add_release_route(host.routes, leadership_, std::bind_front(&Controller::release, this));
   ticker_.every(1s, [this] { each_second(); });
   each_second();
 }
 
 std::vector<std::string> Controller::problems() const {
-  const std::optional<std::string> problem =
-      keeper_.problem() ? keeper_.problem() : opener_.problem();
+  std::optional<std::string> problem = keeper_.problem();
+  if (!problem && !leadership_.is_standby()) problem = opener_.problem();
+  if (!problem) problem = ad_groups_.problem();
   return problem ? std::vector{*problem} : std::vector<std::string>{};
 }
 
@@ -74,6 +76,13 @@ void Controller::drain(const Task& done) {
 
 void Controller::receive(const std::string& peer, std::string_view bytes) {
   if (draining_) return;
+  leadership_.stand();
+  if (const auto beacon = budget_link::Beacon::decode(bytes)) {
+    // Its sender says nothing else until this controller leads, and should not have to wait then.
+    keeper_.want_book();
+    ad_groups_.want_bank();
+    return link_.send(peer, leadership_.answer(*beacon).encode());
+  }
   if (ad_groups::is_gate_message(bytes)) return ad_groups_.serve_gate(peer, bytes);
   std::optional<budget_link::Message> message = budget_link::decode(bytes);
   if (!message) return link_fault_.failed(budget_link::unreadable_message);
@@ -105,7 +114,7 @@ void Controller::serve_consumer(const std::string& peer, const budget_link::Head
 
   budget_link::ToConsumer reply;
   for (const wins::Partition& partition : body.unplaced) {
-    reply.placements.push_back({partition, book->position(partition)});
+    reply.placements.push_back(place(partition, now.wall));
   }
   for (const budget_link::Report& report : body.reports) {
     if (take(report, consumer.conversation.dated(), now.wall)) continue;
@@ -115,10 +124,19 @@ void Controller::serve_consumer(const std::string& peer, const budget_link::Head
   tell(peer, consumer, std::move(reply));
 }
 
+budget_link::Placement Controller::place(const wins::Partition& partition, WallTime now) {
+  if (keeper_.inherit(partition, now) && partition.event == wins::Event::win) {
+    log::warn("{} partition {} is new in cluster {}, and goes on from where it was in the last.",
+              partition.topic, partition.index, partition.cluster);
+    feed_ = {};  // It would wait for the last cluster for ever.
+  }
+  return {partition, keeper_.book()->position(partition)};
+}
+
 bool Controller::take(const budget_link::Report& report, std::optional<SteadyTime> sent_at,
                       WallTime now) {
   const wins::Batch& batch = report.batch;
-  const bool taken = keeper_.book()->take(batch, now);
+  const bool taken = keeper_.take(batch, now);
   (taken ? batches_taken_ : batches_refused_).Increment();
   if (!taken) return false;
   if (batch.partition.event != wins::Event::win) {
@@ -184,11 +202,18 @@ void Controller::note_prices(const std::vector<CampaignTerms>& terms) {
   }
 }
 
+void Controller::on_new_epoch() {
+  started_at_ = read_clocks().steady;
+  keeper_.start_over();
+  ad_groups_.start_over();
+}
+
 void Controller::on_new_book() {
   feed_ = {};
   consumers_.clear();
-  foresight_.start_over(keeper_.book() != nullptr);
-  slices_.start_over(keeper_.book() != nullptr);
+  const auto fence = keeper_.book() != nullptr ? leadership_.fence() : std::nullopt;
+  foresight_.start_over(fence);
+  slices_.start_over(fence);
   opener_.look_again();
   managers_.judge_all_anew();
   if (budget::Book* book = keeper_.book()) {
@@ -204,6 +229,10 @@ void Controller::each_second() {
 
   foresight_.follow_clock(now);
   foresight_.each_second(now.steady);
+
+  host_.metrics.gauge("gap_open", "1 while spending waits for an operator to accept a gap.")
+      .Set(keeper_.has_open_gap() || ad_groups_.problem() ? 1 : 0);
+  if (leadership_.is_standby()) return feed_age_.Set(std::numeric_limits<double>::quiet_NaN());
 
   const std::optional<SteadyTime> complete_at = feed_.complete_at();
   const std::chrono::duration<double> age = now.steady - complete_at.value_or(now.steady);
@@ -241,10 +270,12 @@ void Controller::judge(Now now) {
 std::optional<Evidence> Controller::evidence() {
   const std::optional<SteadyTime> complete_at = feed_.complete_at();
   if (keeper_.book() == nullptr || !complete_at || !opener_.is_open() || !foresight_.is_ready() ||
-      !slices_.is_ready())
+      !slices_.is_ready() || !leadership_.leads())
     return std::nullopt;
   return Evidence{{*keeper_.book(), foresight_.forecasts(), &slices_.slices(), *complete_at,
-                   foresight_.bids_complete_at()}};
+                   foresight_.bids_complete_at()},
+                  *keeper_.book(),
+                  keeper_.has_open_gap()};
 }
 
 }  // namespace crosstalk::controller

@@ -36,6 +36,7 @@ class Controller : public Service {
   void receive(const std::string& peer, std::string_view bytes);
   void serve_consumer(const std::string& peer, const budget_link::Header& header,
                       const budget_link::FromConsumer& body, Now now);
+  budget_link::Placement place(const wins::Partition& partition, WallTime now);
   bool take(const budget_link::Report& report, std::optional<SteadyTime> sent_at, WallTime now);
   void tell(const std::string& peer, Consumer& consumer, budget_link::ToConsumer body);
   void serve_aggregator(const std::string& peer, const budget_link::Header& header,
@@ -43,6 +44,7 @@ class Controller : public Service {
   std::optional<Money> release(const std::string& campaign);
   void note_prices(const std::vector<CampaignTerms>& terms);
 
+  void on_new_epoch();
   void on_new_book();
   void each_second();
   void judge(Now now);
@@ -55,7 +57,7 @@ class Controller : public Service {
   prometheus::Counter& wins_booked_;
   prometheus::Gauge& feed_age_;
 
-  const SteadyTime started_at_ = read_clocks().steady;
+  SteadyTime started_at_ = read_clocks().steady;  // Or began to lead.
   budget::Feed feed_;
   std::map<std::string, Consumer> consumers_;
   bool draining_ = false;
@@ -64,13 +66,15 @@ class Controller : public Service {
 
   // Listening comes before the ledger, so that a second copy on one machine ends untouched.
   zeromq::LinkServer link_;
+  Leadership leadership_{host_, settings_, [this] { on_new_epoch(); }};
   Managers managers_{host_.loop, link_, settings_.policy, [this] { judge(read_clocks()); }};
   Foresight foresight_{host_, settings_};
-  SliceKeeper slices_{host_, settings_, [this] { judge(read_clocks()); }};
+  SliceKeeper slices_{host_, settings_, [this] { judge(read_clocks()); },
+                      [this] { managers_.judge_all_anew(); }};
   Timer ticker_{host_.loop};
-  AdGroupDesk ad_groups_{host_, settings_, link_};
+  AdGroupDesk ad_groups_{host_, settings_, leadership_, link_};
   Keeper keeper_;
-  Opener opener_{host_, settings_, keeper_, [this] { return feed_.complete_at(); }};
+  Opener opener_{host_, settings_, leadership_, keeper_, [this] { return feed_.complete_at(); }};
 };
 
 }  // namespace crosstalk::controller

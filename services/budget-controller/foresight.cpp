@@ -19,14 +19,14 @@ Foresight::Foresight(Host& host, const Settings& settings)
   report_losses();
 }
 
-void Foresight::start_over(bool has_book) {
+void Foresight::start_over(std::optional<election::Fence> fence) {
   ++generation_;
-  has_book_ = has_book;
+  fence_ = std::move(fence);
   is_loaded_ = false;
   forecasts_.emplace();
   positions_.clear();
   feed_ = {};
-  if (has_book && settings_.predicts) load();
+  if (fence_ && settings_.predicts) load();
 }
 
 budget_link::Message Foresight::serve(const std::string& peer, const budget_link::Header& header,
@@ -91,7 +91,7 @@ void Foresight::each_second(SteadyTime now) {
     bids_fault_.recovered();
   }
 
-  if (!has_book_ || !settings_.predicts || database_.pending() > 0) return;
+  if (!fence_ || !settings_.predicts || database_.pending() > 0) return;
   if (!is_loaded_) return load();
   if (now >= store_at_) store([] {});
 }
@@ -105,8 +105,8 @@ void Foresight::store(const Task& done) {
                                         store_period_min, store_period_max);
   if (pages.creatives.empty()) return done();
   database_.run(
-      [this, pages = std::move(pages)](mysql::Connection& connection) {
-        notebook::write_pages(connection, settings_.region, pages);
+      [fence = fence_.value(), pages = std::move(pages)](mysql::Connection& connection) {
+        notebook::write_pages(connection, fence, pages);
       },
       [this, done](const mysql::Background::Fault& fault) {
         fault ? store_fault_.failed(*fault) : store_fault_.recovered();
@@ -117,9 +117,9 @@ void Foresight::store(const Task& done) {
 void Foresight::load() {
   const auto pages = std::make_shared<notebook::Pages>();
   database_.run(
-      [this, pages](mysql::Connection& connection) {
+      [fence = fence_.value(), pages](mysql::Connection& connection) {
         notebook::prepare(connection);
-        *pages = notebook::read_pages(connection, settings_.region, read_clocks().wall);
+        *pages = notebook::read_pages(connection, fence, read_clocks().wall);
       },
       [this, pages, generation = generation_](const mysql::Background::Fault& fault) {
         if (fault) return store_fault_.failed(*fault);

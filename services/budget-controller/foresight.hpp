@@ -21,8 +21,8 @@ class Foresight {
  public:
   Foresight(Host& host, const Settings& settings);
 
-  // Forgets everything, and with a book, reads what is stored.
-  void start_over(bool has_book);
+  // Forgets everything, and with the fence of a book, reads what is stored.
+  void start_over(std::optional<election::Fence> fence);
   bool is_ready() const { return is_loaded_ || !settings_.predicts; }
 
   budget::Forecasts& forecasts() { return *forecasts_; }
@@ -61,7 +61,7 @@ class Foresight {
   std::set<std::string> winless_;
 
   std::int64_t generation_ = 0;  // A reading for an earlier one is dropped.
-  bool has_book_ = false;
+  std::optional<election::Fence> fence_;
   bool is_loaded_ = false;
   SteadyTime store_at_;
   ClockWatch clock_;

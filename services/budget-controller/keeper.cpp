@@ -2,21 +2,26 @@
 
 #include <exception>
 
+#include "wins/succession.hpp"
+
 namespace crosstalk::controller {
 namespace {
 
 constexpr Duration commit_period = 500ms;
-// Two controllers that both have consumers would otherwise take turns without rest.
+// Two regions that read one topic would otherwise take turns without rest.
 constexpr Duration wait_after_losing = 3s;
 constexpr std::size_t waiting_entries_max = 32;
 
 }  // namespace
 
 struct Keeper::Result {
+  std::int64_t generation = 0;
   bool prepared = false;
   std::shared_ptr<const ledger::Parcel> stored;
   ledger::Receipt receipt;
   std::unique_ptr<budget::Book> book;
+  std::set<wins::Partition> own_partitions;
+  std::optional<bool> has_open_gap;
   std::vector<budget::RegionSpend> news;
   std::exception_ptr failure;
 };
@@ -28,9 +33,11 @@ void Keeper::Waiters::answer(const ledger::Receipt* receipt) const {
   for (const auto& done : flushes) done(receipt != nullptr);
 }
 
-Keeper::Keeper(Host& host, const Settings& settings, Listener listener)
+Keeper::Keeper(Host& host, const Settings& settings, const Leadership& leadership,
+               Listener listener)
     : host_{host},
       settings_{settings},
+      leadership_{leadership},
       listener_{std::move(listener)},
       commits_{host.metrics.counter("ledger_commits_total", "Transactions that stored spend.")},
       failures_{host.metrics.counter("ledger_failures_total", "Failed attempts to use MySQL.")},
@@ -46,6 +53,35 @@ void Keeper::want_book() {
   step();
 }
 
+void Keeper::start_over() {
+  ++generation_;
+  not_before_ = {};
+  turn_waiters_away();
+  drop_book();
+  step();
+}
+
+void Keeper::drop_book() {
+  storing_.reset();
+  gaps_ = {};
+  if (std::exchange(book_, nullptr)) listener_.on_new_book();
+}
+
+bool Keeper::take(const wins::Batch& batch, WallTime now) {
+  if (!book_->take(batch, now)) return false;
+  if (batch.to != batch.from) own_partitions_.insert(batch.partition);
+  if (batch.partition.event == wins::Event::win) gaps_.note(batch.gaps.size());
+  return true;
+}
+
+bool Keeper::inherit(const wins::Partition& partition, WallTime now) {
+  if (book_->position(partition) != wins::Position{}) return false;
+  std::map<wins::Partition, wins::Position> counted;
+  for (const wins::Partition& each : own_partitions_) counted[each] = book_->position(each);
+  const std::optional<wins::Position> position = wins::inherited_position(partition, counted);
+  return position && take({partition, {}, *position}, now);
+}
+
 bool Keeper::has_room(wins::Event event) const {
   // Most of it is kept for wins.
   if (event != wins::Event::win) return book_->unstored_count() <= settings_.unstored_rows_max / 20;
@@ -53,7 +89,7 @@ bool Keeper::has_room(wins::Event event) const {
 }
 
 void Keeper::enter(entries::Entry entry, std::function<void(entries::Outcome)> done) {
-  if (outage_.ongoing() || next_entries_.size() >= waiting_entries_max) {
+  if (!leadership_.fence() || outage_.ongoing() || next_entries_.size() >= waiting_entries_max) {
     return done(entries::Outcome::unknown);
   }
   next_entries_.push_back(std::move(entry));
@@ -71,6 +107,9 @@ void Keeper::flush(std::function<void(bool)> done) {
 std::optional<std::string> Keeper::problem() const {
   if (outage_.ongoing()) return "The ledger cannot be used. The log has the cause.";
   if (!prepared_) return "The ledger has not been opened yet.";
+  if (has_open_gap()) {
+    return "Wins are missing from the ledger, so no campaign runs. Run crosstalkctl gaps.";
+  }
   return std::nullopt;
 }
 
@@ -93,13 +132,17 @@ void Keeper::step() {
     ticker_.cancel();
     return std::exchange(on_finished_, {})();
   }
-  if (claim_is_due_ || !prepared_) {
-    return start([this, now, claims = claim_is_due_](Result& result) {
+  const auto fence = claim_is_due_ ? leadership_.fence() : std::nullopt;
+  if (fence || !prepared_ || (!book_ && outage_.ongoing())) {
+    return start([this, now, fence](Result& result) {
       ledger_.prepare();
       result.prepared = true;
-      if (!claims) return;
-      result.book = std::make_unique<budget::Book>(ledger_.claim(now.wall), now.wall,
-                                                   settings_.id_caps, settings_.zone);
+      if (!fence) return;
+      ledger::Claim claim = ledger_.claim(*fence, now.wall);
+      result.book = std::make_unique<budget::Book>(claim.snapshot, now.wall, settings_.id_caps,
+                                                   settings_.zone);
+      result.own_partitions = std::move(claim.own_partitions);
+      result.has_open_gap = claim.has_open_gap;
     });
   }
   if (!book_) return;
@@ -108,17 +151,19 @@ void Keeper::step() {
         ledger::Parcel{book_->take_changes(), std::exchange(next_entries_, {})});
     storing_waiters_ = std::exchange(next_waiters_, {});
   }
-  start([this, now, parcel = storing_](Result& result) {
+  start([this, now, parcel = storing_, awaits_operator = gaps_.is_open()](Result& result) {
     if (parcel) result.receipt = ledger_.store(*parcel, now.wall);
     result.stored = parcel;
     result.news = ledger_.read_news(now.wall);
+    if (awaits_operator) result.has_open_gap = ledger_.has_open_gap();
   });
 }
 
 void Keeper::start(std::function<void(Result&)> work) {
   busy_ = true;
-  worker_.post([this, work = std::move(work)] {
+  worker_.post([this, work = std::move(work), generation = generation_] {
     auto result = std::make_shared<Result>();
+    result->generation = generation;
     try {
       work(*result);
     } catch (...) {
@@ -131,6 +176,7 @@ void Keeper::start(std::function<void(Result&)> work) {
 void Keeper::end(Result& result) {
   busy_ = false;
   const Now now = read_clocks();
+  if (result.generation != generation_) return step();
   prepared_ |= result.prepared;
   if (result.stored) {
     commits_.Increment();
@@ -150,9 +196,7 @@ void Keeper::end(Result& result) {
     log::error("{}. This one permits nothing until it has read the ledger again.", failure.what());
     outage_.recovered();
     not_before_ = now.steady + wait_after_losing;
-    storing_.reset();
-    book_.reset();
-    listener_.on_new_book();
+    drop_book();
   }
 
   if (result.failure) turn_waiters_away();
@@ -162,10 +206,14 @@ void Keeper::end(Result& result) {
     claim_is_due_ = false;
     storing_.reset();
     book_ = std::move(result.book);
+    own_partitions_ = std::move(result.own_partitions);
+    gaps_ = {};
+    gaps_.note_stored(0, result.has_open_gap == true);
     listener_.on_new_book();
   }
   for (const budget::RegionSpend& spend : result.news) book_->replace(spend, now.wall);
-  if (!result.news.empty()) listener_.on_news();
+  if (result.has_open_gap) gaps_.note_stored(0, *result.has_open_gap);
+  if (!result.news.empty() || result.has_open_gap == false) listener_.on_news();
 
   if (on_finished_) not_before_ = {};
   if (on_finished_ || !next_waiters_.empty() || (claim_is_due_ && !result.failure)) step();
@@ -177,6 +225,7 @@ void Keeper::note_stored(const ledger::Parcel& parcel, const ledger::Receipt& re
     if (receipt.outcomes.at(index) != entries::Outcome::booked) continue;
     book_->add_stored(parcel.entries[index].lines, now);
   }
+  gaps_.note_stored(parcel.changes.gaps.size(), receipt.has_open_gap);
   if (receipt.stored_positions) book_->resume_counts(*receipt.stored_positions);
   if (!parcel.entries.empty()) listener_.on_news();
   std::exchange(storing_waiters_, {}).answer(&receipt);

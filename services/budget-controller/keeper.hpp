@@ -7,6 +7,8 @@
 #include "budget/book.hpp"
 #include "core/backoff.hpp"
 #include "daemon/daemon.hpp"
+#include "leadership.hpp"
+#include "ledger/gaps.hpp"
 #include "ledger/ledger.hpp"
 #include "settings.hpp"
 
@@ -17,15 +19,25 @@ class Keeper {
  public:
   struct Listener {
     Task on_new_book;  // Also when there is none any more.
-    Task on_news;      // Another region has spent, or an entry is booked.
+    Task on_news;      // Another region has spent, an entry is booked, or a gap is accepted.
   };
 
-  Keeper(Host& host, const Settings& settings, Listener listener);
+  Keeper(Host& host, const Settings& settings, const Leadership& leadership, Listener listener);
 
   // Null until the region is claimed, and after another controller has taken it.
   budget::Book* book() const { return book_.get(); }
-  // Only a controller that consumers talk to claims the region, so a stray one does no harm.
+  // It is read once this controller leads.
   void want_book();
+  // For a new epoch: forgets the book.
+  void start_over();
+
+  // Books the batch if it starts at the partition's position, and says whether it did.
+  bool take(const wins::Batch& batch, WallTime now);
+  // Gives a partition that is new its position in an earlier cluster, and says whether it had one.
+  bool inherit(const wins::Partition& partition, WallTime now);
+  // Whether wins are missing, and no operator has accepted that.
+  bool has_open_gap() const { return settings_.pauses_on_gap && gaps_.is_open(); }
+
   // False while MySQL works but is far behind: then wins should wait in Kafka.
   bool has_room(wins::Event event) const;
 
@@ -54,17 +66,22 @@ class Keeper {
   void start(std::function<void(Result&)> work);
   void end(Result& result);
   void note_stored(const ledger::Parcel& parcel, const ledger::Receipt& receipt, WallTime now);
+  void drop_book();
   void give_up_storing();
   void turn_waiters_away();
 
   Host& host_;
   const Settings& settings_;
+  const Leadership& leadership_;
   Listener listener_;
   prometheus::Counter& commits_;
   prometheus::Counter& failures_;
   prometheus::Gauge& unstored_rows_;
 
   std::unique_ptr<budget::Book> book_;
+  std::set<wins::Partition> own_partitions_;
+  ledger::GapState gaps_;
+  std::int64_t generation_ = 0;                    // Work for an earlier one is dropped.
   std::shared_ptr<const ledger::Parcel> storing_;  // Kept as it is until it is known to be stored.
   Waiters storing_waiters_;
   std::vector<entries::Entry> next_entries_;

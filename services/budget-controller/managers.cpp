@@ -6,6 +6,13 @@ namespace {
 // The feed's time wobbles by the link's delay, which is no reason to send anything.
 constexpr Duration renewal_step_min = 100ms;
 
+void withhold(std::vector<budget::Permit>& permits) {
+  for (budget::Permit& permit : permits) {
+    budget::Verdict& verdict = permit.standing.campaign;
+    if (verdict.reason == budget::Reason::run) verdict = {budget::Reason::spend_unknown};
+  }
+}
+
 }  // namespace
 
 void Managers::receive(const std::string& peer, const budget_link::Header& header,
@@ -76,7 +83,10 @@ void Managers::tell(const std::string& peer, Manager& manager, budget_link::ToMa
   });
   manager.is_owed_all |= manager.judge.set_steers(!is_standby);
   if (evidence) {
+    const bool has_gap = evidence->has_gap;
+    manager.is_owed_all |= std::exchange(manager.was_told_of_gap, has_gap) != has_gap;
     body.permits = manager.judge.review(*evidence, now, std::exchange(manager.is_owed_all, false));
+    if (has_gap) withhold(body.permits);
     const std::optional<SteadyTime> end = manager.judge.all_end_at();
     if (end) body.renewal_lasts = *end - now.steady + budget::burst_grace;
     const bool renews = std::exchange(manager.renewal_was_short, end.has_value()) || end ||

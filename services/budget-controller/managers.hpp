@@ -17,6 +17,7 @@ constexpr Duration peer_silence_max = 10s;
 // What budgets are judged by, once the ledger is read and every partition has caught up.
 struct Evidence : budget::Evidence {
   const budget::Book& observed = book;  // For people: without any estimate of unseen spend.
+  bool has_gap = false;                 // Spend is missing, so nothing may run.
 };
 
 // The connected managers, standbys too. Each is judged by its own terms.
@@ -49,6 +50,7 @@ class Managers {
     SteadyTime heard_at;
     bool is_owed_all = true;
     bool leads = false;
+    bool was_told_of_gap = false;
     bool renewal_was_short = false;
     std::optional<SteadyTime> renewed_to;
   };

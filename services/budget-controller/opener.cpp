@@ -62,7 +62,8 @@ Result Opener::await(const std::function<void(std::function<void(Result)>)>& beg
   return result.get();
 }
 
-Opener::Opener(Host& host, const Settings& settings, Keeper& keeper, CompleteAt complete_at)
+Opener::Opener(Host& host, const Settings& settings, Leadership& leadership, Keeper& keeper,
+               CompleteAt complete_at)
     : loop_{host.loop},
       settings_{settings},
       keeper_{keeper},
@@ -77,7 +78,7 @@ Opener::Opener(Host& host, const Settings& settings, Keeper& keeper, CompleteAt 
                      return await<entries::Outcome>(
                          [this, entry](const auto& done) { keeper_.enter(entry, done); });
                    }}} {
-  host.routes.add("/import-spend", {.handler = std::bind_front(&Opener::serve, this)});
+  host.routes.add("/import-spend", leadership.only_leading(std::bind_front(&Opener::serve, this)));
   if (is_needed_) ticker_.every(poll_period, [this] { step(); });
 }
 

@@ -18,7 +18,8 @@ class Opener {
   // Every win that Kafka had at this time is in the book.
   using CompleteAt = std::function<std::optional<SteadyTime>()>;
 
-  Opener(Host& host, const Settings& settings, Keeper& keeper, CompleteAt complete_at);
+  Opener(Host& host, const Settings& settings, Leadership& leadership, Keeper& keeper,
+         CompleteAt complete_at);
   ~Opener() { stopping_ = true; }
 
   // Until then, the ledger may lack what was spent before it, and nothing may be permitted.

@@ -1,7 +1,9 @@
 #include "polling_controller.hpp"
 
 #include "ad_groups/messages.hpp"
+#include "budget_link/beacon.hpp"
 #include "daemon/file.hpp"
+#include "daemon/leader_route.hpp"
 #include "elastic/reply.hpp"
 
 namespace crosstalk::controller {
@@ -26,6 +28,7 @@ PollingController::PollingController(Host& host, Settings settings)
             host.access,
             std::bind_front(&PollingController::receive, this)} {
   if (settings_.elk.simulation_file.empty()) index_.emplace(settings_.elk);
+  add_leader_route(host.routes, [] { return true; });
   ticker_.every(1s, [this] { each_second(); });
   poll();
 }
@@ -37,6 +40,8 @@ std::vector<std::string> PollingController::problems() const {
 }
 
 void PollingController::receive(const std::string& peer, std::string_view bytes) {
+  // It writes nothing, so any number can serve, and each agrees with whatever a client has heard.
+  if (budget_link::Beacon::decode(bytes)) return link_.send(peer, bytes);
   if (ad_groups::is_gate_message(bytes)) return;  // Without a ledger, there are no ad groups.
   std::optional<budget_link::Message> message = budget_link::decode(bytes);
   if (!message) return link_fault_.failed(budget_link::unreadable_message);

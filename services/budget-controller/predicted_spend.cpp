@@ -6,9 +6,8 @@ namespace crosstalk::controller {
 namespace {
 
 kafka::Settings with_own_group(const Settings& settings) {
-  kafka::Settings kafka = settings.ad_groups.kafka;
-  kafka.properties.try_emplace("group.id", "crosstalk").first->second +=
-      "-budget-controller-" + settings.region;
+  kafka::Settings kafka =
+      settings.ad_groups.kafka.in_group("crosstalk", "budget-controller-" + settings.region);
   kafka.properties.insert({{"fetch.wait.max.ms", "2000"},
                            {"heartbeat.interval.ms", "2000"},
                            {"queued.max.messages.kbytes", "4096"}});

@@ -43,16 +43,18 @@ void flush(Keeper& keeper, const http::Respond& respond) {
 
 }  // namespace
 
-void add_routes(http::Router& routes, Keeper& keeper) {
-  routes.add("/entries", {.handler = [&keeper](const auto& request, const auto& respond) {
+void add_routes(http::Router& routes, Leadership& leadership, Keeper& keeper) {
+  routes.add("/entries",
+             leadership.only_leading([&keeper](const auto& request, const auto& respond) {
                book(keeper, request, respond);
-             }});
-  routes.add("/flush", {.handler = [&keeper](const auto& /*request*/, const auto& respond) {
+             }));
+  routes.add("/flush",
+             leadership.only_leading([&keeper](const auto& /*request*/, const auto& respond) {
                flush(keeper, respond);
-             }});
+             }));
 }
 
-void add_release_route(http::Router& routes,
+void add_release_route(http::Router& routes, Leadership& leadership,
                        std::function<std::optional<Money>(const std::string&)> release) {
   const auto handle = [release = std::move(release)](const http::Request& request,
                                                      const http::Respond& respond) {
@@ -65,7 +67,7 @@ void add_release_route(http::Router& routes,
     if (!released) return respond(http::refusal(503, "budget-controller has not caught up yet"));
     respond({.body = api::dump({{"error", false}, {"released", api::amount(*released)}})});
   };
-  routes.add("/missing/release", {.handler = handle});
+  routes.add("/missing/release", leadership.only_leading(handle));
 }
 
 }  // namespace crosstalk::controller

@@ -77,7 +77,9 @@ Settings Settings::read(Config& config) {
       .polling = read_polling(config, elk),
       .ad_groups = read_ad_groups(config, elk.zone),
       .predicts = config.flag("budget.prediction", true),
-      .policy = read_policy(config)};
+      .policy = read_policy(config),
+      .pauses_on_gap = config.flag("budget.pause_on_gap", true),
+      .region_timeout = config.milliseconds("budget.region_timeout_ms", 1h, 3s, 366 * 24h)};
 }
 
 }  // namespace crosstalk::controller

@@ -41,6 +41,8 @@ struct Settings {
   AdGroupSettings ad_groups;
   bool predicts = true;
   budget::Policy policy;
+  bool pauses_on_gap = true;
+  Duration region_timeout = 1h;
 
   static Settings read(Config& config);
 };

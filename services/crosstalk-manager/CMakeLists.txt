@@ -1,7 +1,7 @@
 crosstalk_program(crosstalk-manager
   crosstalk::api crosstalk::audit crosstalk::budget_link crosstalk::daemon crosstalk::fleet crosstalk::kafka crosstalk::mysql
   crosstalk::console crosstalk::entries crosstalk::http_client crosstalk::reports
-  crosstalk::differences crosstalk::elastic crosstalk::zeromq)
+  crosstalk::differences crosstalk::elastic crosstalk::election crosstalk::zeromq)
 
 file(GLOB web_sources CONFIGURE_DEPENDS web/*.cpp)
 set(console ${CMAKE_SOURCE_DIR}/console)

@@ -30,7 +30,8 @@ void describe(const http::Request& /*request*/, const http::Respond& respond) {
 
 }  // namespace
 
-ApiRoute::ApiRoute(Host& host, bool only_reads) : metrics_{host.metrics}, only_reads_{only_reads} {
+ApiRoute::ApiRoute(Host& host, bool only_reads, PassOn pass_on)
+    : metrics_{host.metrics}, only_reads_{only_reads}, pass_on_{std::move(pass_on)} {
   host.routes.add("/api", {.needs = Clearance::full,
                            .handler = std::bind_front(&ApiRoute::handle, this),
                            .password_in = api::Request::password_in});
@@ -51,6 +52,7 @@ void ApiRoute::add(std::string type, std::vector<std::string> members, Handler h
 }
 
 void ApiRoute::handle(const http::Request& http, const http::Respond& respond) {
+  if (pass_on_(http, respond)) return;
   if (trim(http.body).empty())
     return Call{{}, http.peer, answer_with(200, respond)}.fail("empty command");
   try {

@@ -17,7 +17,10 @@ class ApiRoute {
   // Runs on the host's loop. It finishes the call now or later, or throws api::Failure.
   using Handler = std::function<void(const std::shared_ptr<Call>&)>;
 
-  ApiRoute(Host& host, bool only_reads);
+  // Says whether it has taken the request, for another manager to answer.
+  using PassOn = std::function<bool(const http::Request&, const http::Respond&)>;
+
+  ApiRoute(Host& host, bool only_reads, PassOn pass_on);
 
   // `members` are those that it takes beyond the ones that every command accepts.
   void add(std::string type, std::vector<std::string> members, Handler handler);
@@ -39,6 +42,7 @@ class ApiRoute {
 
   Metrics& metrics_;
   const bool only_reads_;
+  PassOn pass_on_;
   Futures futures_;
   std::map<std::string, Command> commands_;
 };

@@ -8,6 +8,8 @@
 namespace crosstalk::manager {
 namespace {
 
+constexpr const char* standby_refusal = "This manager is a standby. Ask the one that is ready.";
+
 struct List {
   CallPtr call;
   std::string member;
@@ -73,14 +75,15 @@ void Parts::succeed_with_list(const CallPtr& call, std::string member, std::size
 }
 
 void Parts::require_orders() const {
-  if (steering.is_standby())
-    throw api::Failure{"This manager is a standby. Ask the one that is ready."};
+  if (steering.is_standby()) throw api::Failure{standby_refusal};
   if (!keeper.has_ever_loaded()) throw api::Failure{"The manager has not reached MySQL yet"};
+  if (!keeper.is_writer()) throw api::Failure{"This manager does not lead yet. Try again."};
 }
 
 void Parts::commit_order(const CallPtr& call, audit::Entry entry, Task done) const {
   steering.step_soon();
-  keeper.commit(std::move(entry), [call, done = std::move(done)](bool stored) {
+  keeper.commit(std::move(entry), [&keeper = keeper, call, done = std::move(done)](bool stored) {
+    if (!keeper.is_writer()) return call->fail(standby_refusal);
     if (!stored) {
       call->reply["message"] =
           "This is in force, but MySQL is away: a restart before it returns would undo it";

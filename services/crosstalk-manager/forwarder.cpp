@@ -7,12 +7,22 @@ namespace {
 
 constexpr std::size_t lanes_max = 16;
 constexpr Duration patience = 10s;
+constexpr Duration leader_patience = 60s;
+constexpr std::string_view passed_on = "via=standby";
 
 }  // namespace
 
 Forwarder::Forwarder(Host& host, const Settings& settings)
-    : controller_{host, "budget-controller", settings.controller_url},
-      inventory_{host, "inventory", settings.inventory_url} {
+    : controller_{host,
+                  "budget-controller",
+                  {.url = settings.controller_url, .finds_leader = true, .timeout = patience}},
+      inventory_{host, "inventory", {.url = settings.inventory_url, .timeout = patience}} {
+  if (!settings.managers_url.empty()) {
+    leader_.emplace(
+        host, "The leading manager",
+        http_client::Settings{
+            .url = settings.managers_url, .finds_leader = true, .timeout = leader_patience});
+  }
   const auto to = [observes = settings.observe_only](Target& target) -> http::Handler {
     return [observes, &target](const http::Request& request, const http::Respond& respond) {
       if (!observes || request.method == "GET") return target.forward(request, respond);
@@ -28,10 +38,19 @@ Forwarder::Forwarder(Host& host, const Settings& settings)
   }
 }
 
-Forwarder::Target::Target(Host& host, std::string name, const std::string& url)
-    : loop_{host.loop},
-      name_{std::move(name)},
-      settings_{.url = url, .timeout = patience, .password = host.access.password} {}
+bool Forwarder::pass_to_leader(const http::Request& request, const http::Respond& respond) {
+  // While none leads, it would go round in circles.
+  if (!leader_ || request.query == passed_on) return false;
+  http::Request passed = request;
+  passed.query = passed_on;
+  leader_->forward(passed, respond);
+  return true;
+}
+
+Forwarder::Target::Target(Host& host, std::string name, http_client::Settings settings)
+    : loop_{host.loop}, name_{std::move(name)}, settings_{std::move(settings)} {
+  settings_.password = host.access.password;
+}
 
 // The server's limit on connections bounds what waits here.
 void Forwarder::Target::forward(const http::Request& request, const http::Respond& respond) {
@@ -40,7 +59,7 @@ void Forwarder::Target::forward(const http::Request& request, const http::Respon
     lane = lanes_.emplace(lanes_.end(), settings_);
   }
   ++lane->pending;
-  const SteadyTime deadline = read_clocks().steady + patience;
+  const SteadyTime deadline = read_clocks().steady + settings_.timeout;
   lane->worker.post([this, lane, deadline, request, answer = respond]() mutable {
     // Its sender has most likely given up, and would never learn what it had reserved.
     http::Response response = read_clocks().steady > deadline

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <list>
+#include <optional>
 
 #include "daemon/daemon.hpp"
 #include "http_client/client.hpp"
@@ -13,11 +14,14 @@ class Forwarder {
  public:
   Forwarder(Host& host, const Settings& settings);
 
+  // For a standby. False if it has to answer by itself.
+  bool pass_to_leader(const http::Request& request, const http::Respond& respond);
+
  private:
   // One daemon, with threads of its own, so that its silence holds up no other.
   class Target {
    public:
-    Target(Host& host, std::string name, const std::string& url);
+    Target(Host& host, std::string name, http_client::Settings settings);
     void forward(const http::Request& request, const http::Respond& respond);
 
    private:
@@ -33,12 +37,13 @@ class Forwarder {
 
     Loop& loop_;
     const std::string name_;
-    const http_client::Settings settings_;
+    http_client::Settings settings_;
     std::list<Lane> lanes_;
   };
 
   Target controller_;
   Target inventory_;
+  std::optional<Target> leader_;
 };
 
 }  // namespace crosstalk::manager

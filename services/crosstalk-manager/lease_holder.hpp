@@ -24,6 +24,8 @@ class LeaseHolder {
   // Call it often, for as long as this manager is fit to lead.
   void claim(SteadyTime now);
   void release();
+  // Another manager has acted as the leader, so only a new grant counts.
+  void doubt() { held_until_ = {}; }
 
   bool leads(SteadyTime now) const;
   bool is_standby() const { return standby_; }

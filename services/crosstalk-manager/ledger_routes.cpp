@@ -19,7 +19,9 @@ constexpr int returned_block_size_min = 1 << 20;
 }  // namespace
 
 LedgerRoutes::LedgerRoutes(Host& host, const Settings& settings)
-    : controller_{.url = settings.controller_url, .password = host.access.password},
+    : controller_{.url = settings.controller_url,
+                  .finds_leader = true,
+                  .password = host.access.password},
       protected_campaigns_{settings.protected_campaigns},
       tidying_{host.loop},
       pool_{host.loop, settings.database, database_patience} {

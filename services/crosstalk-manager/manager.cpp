@@ -10,7 +10,10 @@ Manager::Manager(Host& host, const Settings& settings)
       log_stream_{host},
       ledger_routes_{host, settings},
       forwarder_{host, settings},
-      api_{host, settings.observe_only},
+      api_{host, settings.observe_only,
+           [this](const http::Request& request, const http::Respond& respond) {
+             return helm_.steering().is_standby() && forwarder_.pass_to_leader(request, respond);
+           }},
       observer_{host, settings},
       catalog_{host, settings, std::bind_front(&Manager::on_campaigns, this)},
       parts_{host.loop,       catalog_,         helm_.plan(), helm_.orders(), helm_.keeper(),

@@ -14,9 +14,13 @@ constexpr std::size_t audits_waiting_max = 10'000;
 
 std::string_view sql(std::string_view name) { return queries::sql("manager", name); }
 
+struct Reading {
+  election::Fence fence;
+  bool was_superseded = false;
+  Entries entries;
+};
+
 Entries read_entries(mysql::Connection& connection, const std::string& region) {
-  mysql::migrate(connection, "manager", {sql("version_1")});
-  audit::migrate(connection);
   const Table rows = connection.query(sql("read_memory"), mysql::Values{region});
   Entries entries;
   for (std::size_t row = 0; row < rows.row_count(); ++row) {
@@ -24,6 +28,19 @@ Entries read_entries(mysql::Connection& connection, const std::string& region) {
     entries.push_back({cell(0), cell(1), cell(2)});
   }
   return entries;
+}
+
+Reading read(mysql::Connection& connection, election::Fence fence, bool takes_over) {
+  mysql::migrate(connection, "manager", {sql("version_1")});
+  audit::migrate(connection);
+  election::prepare(connection);
+  const bool was_superseded = fence.epoch > 0 && fence.stored_epoch(connection) != fence.epoch;
+  if (takes_over) {
+    fence.raise(connection);
+  } else if (was_superseded) {
+    fence.epoch = 0;
+  }
+  return {fence, was_superseded, read_entries(connection, fence.region)};
 }
 
 // Erased entries are written as empty and then swept, which takes few statements for any number.
@@ -45,7 +62,7 @@ void write_entries(mysql::Connection& connection, const std::string& region,
 
 MemoryKeeper::MemoryKeeper(Host& host, const Settings& settings, fleet::Memory& memory,
                            Task on_loaded)
-    : region_{settings.site.region},
+    : fence_{settings.site.region, "manager"},
       memory_{memory},
       on_loaded_{std::move(on_loaded)},
       database_{host.loop, settings.database} {}
@@ -68,22 +85,27 @@ void MemoryKeeper::commit(audit::Entry entry, std::function<void(bool)> done) {
   step(read_clocks().steady);
 }
 
-void MemoryKeeper::reload() {
+void MemoryKeeper::reload(bool takes_over) {
+  takes_over_ = takes_over;
   loaded_ = false;
   ++loads_wanted_;
 }
 
 void MemoryKeeper::load() {
   busy_ = true;
-  const auto entries = std::make_shared<Entries>();
+  const auto reading = std::make_shared<Reading>();
   database_.run(
-      [this, entries](mysql::Connection& connection) {
-        *entries = read_entries(connection, region_);
+      [reading, fence = fence_, takes_over = takes_over_](mysql::Connection& connection) {
+        *reading = read(connection, fence, takes_over);
       },
-      [this, entries, load = loads_wanted_](const auto& fault) {
+      [this, reading, load = loads_wanted_](const auto& fault) {
         finish(fault);
-        if (fault || load != loads_wanted_) return;
-        memory_.load(*entries);
+        if (fault) return;
+        if (reading->was_superseded) give_way();
+        fence_ = reading->fence;
+        if (load != loads_wanted_) return;
+        takes_over_ = false;
+        memory_.load(reading->entries);
         loaded_ = has_ever_loaded_ = true;
         on_loaded_();
       });
@@ -91,20 +113,42 @@ void MemoryKeeper::load() {
 
 void MemoryKeeper::store() {
   busy_ = true;
+  const auto is_superseded = std::make_shared<bool>(false);
   database_.run(
-      [this, entries = memory_.take_changes(), audits = audits_](mysql::Connection& connection) {
-        connection.transaction([&] {
-          write_entries(connection, region_, entries);
-          audit::write(connection, region_, audits);
-        });
+      [fence = fence_, is_superseded, entries = memory_.take_changes(),
+       audits = audits_](mysql::Connection& connection) {
+        const auto write_audits = [&] { audit::write(connection, fence.region, audits); };
+        if (fence.epoch == 0) return connection.transaction(write_audits);
+        try {
+          fence.transaction(connection, [&] {
+            write_entries(connection, fence.region, entries);
+            write_audits();
+          });
+        } catch (const election::Superseded&) {
+          *is_superseded = true;
+        }
       },
-      [this, audit_count = std::ssize(audits_),
+      [this, is_superseded, audit_count = std::ssize(audits_),
        waiters = std::exchange(waiters_, {})](const auto& fault) {
-        memory_.finish_storing(!fault);
-        if (!fault) audits_.erase(audits_.begin(), audits_.begin() + audit_count);
+        const bool stored = !fault && !*is_superseded;
+        memory_.finish_storing(stored);
+        if (stored) audits_.erase(audits_.begin(), audits_.begin() + audit_count);
+        if (*is_superseded) {
+          give_way();
+          reload(false);
+        }
         finish(fault);
-        for (const auto& done : waiters) done(!fault);
+        for (const auto& done : waiters) done(stored);
       });
+}
+
+void MemoryKeeper::give_way() {
+  fence_.epoch = 0;
+  if (!memory_.take_changes().empty()) {
+    log::warn("Another manager has taken over, so changes that were not stored are dropped");
+  }
+  memory_.finish_storing(true);
+  for (const auto& done : std::exchange(waiters_, {})) done(false);
 }
 
 void MemoryKeeper::finish(const mysql::Background::Fault& fault) {

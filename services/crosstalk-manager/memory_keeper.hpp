@@ -7,6 +7,7 @@
 #include "audit/audit.hpp"
 #include "core/backoff.hpp"
 #include "daemon/daemon.hpp"
+#include "election/fence.hpp"
 #include "fleet/memory.hpp"
 #include "mysql/background.hpp"
 #include "settings.hpp"
@@ -21,12 +22,14 @@ class MemoryKeeper {
 
   // Starts to load or store, if that is due. Call it often.
   void step(SteadyTime now);
-  // For when another manager may have written.
-  void reload();
+  // For when another manager may have written. With `takes_over`, it first shuts all others out.
+  void reload(bool takes_over);
 
   // Stores `entry` with the changes made so far. `done` says whether that worked at the first try.
   void commit(audit::Entry entry, std::function<void(bool stored)> done);
 
+  // From its take-over until another's is noticed. Only then are changes stored.
+  bool is_writer() const { return fence_.epoch > 0; }
   bool has_ever_loaded() const { return has_ever_loaded_; }
   bool has_work() const { return memory_.has_changes() || !audits_.empty(); }
   bool loaded() const { return loaded_; }
@@ -35,15 +38,17 @@ class MemoryKeeper {
  private:
   void load();
   void store();
+  void give_way();
   void finish(const mysql::Background::Fault& fault);
 
-  std::string region_;
+  election::Fence fence_;
   fleet::Memory& memory_;
   Task on_loaded_;
   log::Outage outage_{"Keeping the manager's memory"};
   Backoff retry_{250ms, 2s};
   SteadyTime retry_at_;
   int loads_wanted_ = 1;
+  bool takes_over_ = false;
   bool loaded_ = false;
   bool has_ever_loaded_ = false;
   bool busy_ = false;

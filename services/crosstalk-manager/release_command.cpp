@@ -35,6 +35,7 @@ class ReleaseCommand {
       : parts_{parts},
         protected_{settings.protected_campaigns},
         controller_{.url = settings.controller_url,
+                    .finds_leader = true,
                     .timeout = controller_patience,
                     .password = access.password} {}
 

@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 
 #include "budget_link/client.hpp"
+#include "daemon/address_list.hpp"
 #include "daemon/bid_max.hpp"
 #include "daemon/common_settings.hpp"
 #include "protocol/context.hpp"
@@ -31,7 +32,7 @@ Settings Settings::read(Config& config) {
       .site = {.region = read_region(config), .owner = name, .bid_max = read_bid_max(config)},
       .database = mysql::Login::read(config),
       .store = protocol::StoreChannels::read(config),
-      .controller = budget_link::read_address(config),
+      .controller = budget_link::read_addresses(config),
       // Bidders ignore a stop from any other sender.
       .sender = name.starts_with("crosstalk") ? name : "crosstalk-" + name,
       .deadman_key = config.text("app.deadmanswitch", protocol::default_deadman_key),
@@ -41,6 +42,8 @@ Settings Settings::read(Config& config) {
       .dump_file = config.text("app.dump_file", "crosstalk-dump.json"),
       .controller_url = budget_link::read_http_address(config),
       .inventory_url = read_daemon_url(config, "inventory", "10800"),
+      .managers_url = text_of(read_address_list(config, "app.managers", "$MANAGERS",
+                                                config.port("app.port", "$CONTROL"))),
       .writes_cost_columns = config.flag("app.write_cost_columns", false) && !observe_only,
       .observe_only = observe_only,
       .elk = elastic::Settings::read(config)};

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "campaign/compile.hpp"
+#include "core/address.hpp"
 #include "elastic/settings.hpp"
 #include "kafka/settings.hpp"
 #include "mysql/login.hpp"
@@ -16,7 +17,7 @@ struct Settings {
   campaign::Site site;
   mysql::Login database;
   protocol::StoreChannels store;
-  std::string controller;
+  std::vector<Address> controller;
   std::string sender;  // The `from` of commands.
   std::string deadman_key;
   kafka::Settings kafka;
@@ -25,6 +26,7 @@ struct Settings {
   std::string dump_file;
   std::string controller_url;
   std::string inventory_url;
+  std::string managers_url;  // Where a standby finds the leader. Empty if it passes nothing on.
   bool writes_cost_columns = false;
   bool observe_only = false;  // Beside another manager, without touching the store or a bidder.
   elastic::Settings elk;

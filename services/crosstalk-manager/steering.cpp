@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "daemon/leader_route.hpp"
+
 namespace crosstalk::manager {
 namespace {
 
@@ -19,6 +21,7 @@ Steering::Steering(Host& host, const Settings& settings, fleet::Plan& plan, flee
       memory_{memory},
       metrics_{host.metrics},
       deadman_key_{settings.deadman_key},
+      serves_as_standby_{!settings.managers_url.empty()},
       is_informed_{std::move(is_informed)},
       on_step_{std::move(on_step)},
       keeper_{keeper},
@@ -46,10 +49,11 @@ Steering::Steering(Host& host, const Settings& settings, fleet::Plan& plan, flee
   if (!settings.observe_only) {
     lease_.emplace(host, settings, store_.origin(), [this](bool handed_over) {
       fleet_.reset();
-      if (handed_over) keeper_.reload();
+      if (handed_over) keeper_.reload(true);
       step_soon();
     });
   }
+  add_leader_route(host.routes, [this] { return takes_orders(); });
   tick_.every(tick_period, [this] { step(); });
   metrics_tick_.every(1s, [this] { update_metrics(); });
   step_soon();
@@ -75,11 +79,8 @@ void Steering::step() {
   const bool is_unheard =
       fleet_ && now.steady - std::max(led_since_, store_.last_echo()) > echo_silence_max;
   if (fit && !is_unheard) lease_->claim(now.steady);
-  if (is_standby() && now.steady >= reload_at_) {
-    reload_at_ = now.steady + standby_reload_period;
-    keeper_.reload();
-  }
-  const bool leads = fit && keeper_.loaded() && lease_->leads(now.steady);
+  if (lease_) follow_lease(now.steady);
+  const bool leads = fit && keeper_.loaded() && keeper_.is_writer() && lease_->leads(now.steady);
   if (leads && !fleet_) {
     log::info("Leading the bidders{}",
               lease_->has_been_answered() ? "" : " without a lease, as under Java Zerospike");
@@ -95,6 +96,18 @@ void Steering::step() {
   if (drained_ && (!keeper_.has_work() || keeper_.failing())) drained_();
 }
 
+void Steering::follow_lease(SteadyTime now) {
+  if (std::exchange(was_writer_, keeper_.is_writer()) && !was_writer_) lease_->doubt();
+  // At once, too: that calls off a take-over which MySQL has kept waiting.
+  const bool is_new_standby = !std::exchange(was_standby_, is_standby());
+  if (is_standby() && (is_new_standby || now >= reload_at_)) {
+    reload_at_ = now + standby_reload_period;
+    keeper_.reload(false);
+  } else if (lease_->leads(now) && keeper_.loaded() && !keeper_.is_writer()) {
+    keeper_.reload(true);
+  }
+}
+
 void Steering::drain(Task done) {
   if (fleet_) store_.send({.verb = protocol::Verb::stop_bidder, .id = store_.next_id()});
   fleet_.reset();
@@ -107,7 +120,8 @@ std::vector<std::string> Steering::problems() const {
   if (keeper_.failing()) found.emplace_back("The manager's own table in MySQL cannot be used.");
   if (!lease_) return found;
   if (is_standby()) {
-    found.emplace_back("This is a standby: another manager holds the lease.");
+    if (!serves_as_standby_)
+      found.emplace_back("This is a standby: another manager holds the lease.");
   } else if (!fleet_) {
     found.emplace_back("This manager does not hold the store's lease.");
   } else if (read_clocks().steady - store_.last_echo() > echo_silence_max) {

@@ -27,6 +27,8 @@ class Steering {
   // Null unless this manager leads. Keep no pointer into it.
   fleet::Fleet* fleet() { return fleet_ ? &*fleet_ : nullptr; }
   bool is_standby() const { return lease_ && lease_->is_standby(); }
+  // Whether operators' orders belong here, as they do even while the store is away.
+  bool takes_orders() const { return keeper_.is_writer() && !is_standby() && !drained_; }
   // After an order has changed.
   void step_soon();
 
@@ -34,6 +36,7 @@ class Steering {
 
  private:
   void step();
+  void follow_lease(SteadyTime now);
   void update_metrics();
 
   fleet::Plan& plan_;
@@ -41,6 +44,7 @@ class Steering {
   fleet::Orders orders_{memory_};
   Metrics& metrics_;
   std::string deadman_key_;
+  bool serves_as_standby_;  // By passing commands on.
   std::function<bool()> is_informed_;
   std::function<void(bool)> on_step_;
   MemoryKeeper& keeper_;
@@ -53,6 +57,8 @@ class Steering {
   Timer tick_;
   Timer soon_;
   Timer metrics_tick_;
+  bool was_writer_ = false;
+  bool was_standby_ = false;
   bool step_due_ = false;
 };
 

@@ -13,6 +13,8 @@ constexpr std::size_t bytes_size_max = 640 << 10;
 
 constexpr int impressions_partitions = 2;  // What its publishers expect.
 
+constexpr Duration landmark_period = 1s;
+
 const kafka::Properties kept_for_ever{{"retention.ms", "-1"}};
 
 kafka::Letter letter_of(const wins::Partition& origin, const wins::DeadLetter& dead) {
@@ -41,9 +43,10 @@ kafka::Letter letter_of(const wins::Partition& origin, const wins::DeadLetter& d
 Brokers::Brokers(Loop& loop, const Settings& settings)
     : loop_{loop}, settings_{settings}, cluster_{settings.kafka} {}
 
-void Brokers::survey(std::function<void(std::optional<kafka::Survey>)> done) {
+void Brokers::survey(std::function<void(std::optional<kafka::Survey>, const Rewrites&)> done) {
   worker_.post([this, done = std::move(done)] {
     std::optional<kafka::Survey> survey;
+    Rewrites rewrites;
     try {
       if (!topic_exists_) {
         cluster_.create_topic(
@@ -55,13 +58,36 @@ void Brokers::survey(std::function<void(std::optional<kafka::Survey>)> done) {
           dead_letter_topic_exists_ = true;
         }
       }
-      survey = cluster_.survey(settings_.topic);
+      kafka::Survey found = cluster_.survey(settings_.topic);
+      if (settings_.is_spend()) rewrites = find_rewrites(found);
+      survey = std::move(found);
       survey_fault_.recovered();
     } catch (const std::runtime_error& failure) {
       survey_fault_.failed(failure.what());
     }
-    loop_.post([done, survey] { done(survey); });
+    loop_.post([done, survey, rewrites] { done(survey, rewrites); });
   });
+}
+
+// A topic that is made anew and outgrows the old one between two fetches gives a reader no error.
+// But in one and the same log, the first offset at or after a given time can only rise.
+Rewrites Brokers::find_rewrites(const kafka::Survey& survey) {
+  const Now now = read_clocks();
+  const auto& [then, topic, offsets] = landmark_;
+  if (survey.end_offsets == topic.end_offsets || now.steady < then.steady + landmark_period) {
+    return {};
+  }
+  Rewrites rewrites{then.steady};
+  if (survey.cluster_id == topic.cluster_id) {
+    const std::vector<std::int64_t> found = cluster_.offsets_at(settings_.topic, then.wall);
+    for (std::size_t index = 0; index < std::min(found.size(), offsets.size()); ++index) {
+      if (found[index] < offsets[index]) {
+        rewrites.partitions.push_back(static_cast<std::int32_t>(index));
+      }
+    }
+  }
+  landmark_ = {now, survey, cluster_.offsets_at(settings_.topic, now.wall)};
+  return rewrites;
 }
 
 void Brokers::write(std::vector<DeadLetters> dead, std::function<void(bool)> done) {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "daemon/address_list.hpp"
+
 namespace crosstalk::consumer {
 namespace {
 
@@ -31,8 +33,7 @@ Consumer::Consumer(Host& host, Settings settings)
     : host_{host},
       settings_{std::move(settings)},
       outcomes_{host.metrics, settings_.event},
-      link_{host.loop, settings_.controller, host.access,
-            [this](std::string_view bytes) { receive(bytes); }},
+      link_{host, settings_.controllers, [this](std::string_view bytes) { receive(bytes); }},
       brokers_{host.loop, settings_} {
   heartbeat_.every(settings_.event == wins::Event::win ? budget_link::heartbeat_period
                                                        : leisurely_heartbeat_period,
@@ -52,7 +53,7 @@ std::vector<std::string> Consumer::problems() const {
 void Consumer::beat() {
   if (awaiting_answer_since_ && read_clocks().steady - *awaiting_answer_since_ > answer_patience) {
     link_fault_.failed(fmt::format("{} is down or has no ledger yet, so {}s wait in Kafka.",
-                                   settings_.controller, name_of(settings_.event)));
+                                   text_of(settings_.controllers), name_of(settings_.event)));
     awaiting_answer_since_.reset();
     drop_counters();
   }
@@ -67,11 +68,13 @@ void Consumer::beat() {
 
 void Consumer::survey() {
   if (std::exchange(surveying_, true)) return;
-  brokers_.survey([this, asked_at = read_clocks().steady](std::optional<kafka::Survey> survey) {
+  brokers_.survey([this, asked_at = read_clocks().steady](std::optional<kafka::Survey> survey,
+                                                          const Rewrites& rewrites) {
     surveying_ = false;
     surveyed_at_ = asked_at;
     kafka_answers_ = survey.has_value();
     if (survey) on_survey(*survey, asked_at);
+    on_rewrites(rewrites);
     report();
   });
 }
@@ -94,6 +97,17 @@ void Consumer::on_survey(const kafka::Survey& survey, SteadyTime asked_at) {
                                     assigned_ = false;
                                     shares_.clear();
                                   }});
+}
+
+void Consumer::on_rewrites(const Rewrites& rewrites) {
+  bool must_seek = false;
+  for (const std::int32_t index : rewrites.partitions) {
+    const auto share = shares_.find(index);
+    if (share == shares_.end() || !share->second.counter) continue;
+    if (gap_reported_at_[index] < rewrites.since) share->second.counter->doubt();
+    must_seek |= share->second.counter->must_seek();
+  }
+  if (must_seek) seek();
 }
 
 void Consumer::assign(const std::vector<std::int32_t>& partitions) {
@@ -201,6 +215,7 @@ void Consumer::report() {
     }
     wins::Cut cut = share.counter->cut();
     outcomes_.add(cut, now);
+    if (!cut.batch.gaps.empty()) gap_reported_at_[index] = now;
     if (!cut.dead_letters.empty()) {
       dead.push_back({cut.batch.partition, std::move(cut.dead_letters)});
     }

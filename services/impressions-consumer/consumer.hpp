@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "brokers.hpp"
+#include "budget_link/leader_link.hpp"
 #include "budget_link/messages.hpp"
 #include "daemon/daemon.hpp"
 #include "kafka/reader.hpp"
@@ -11,7 +12,6 @@
 #include "settings.hpp"
 #include "wins/counter.hpp"
 #include "wins/freshness.hpp"
-#include "zeromq/link.hpp"
 
 namespace crosstalk::consumer {
 
@@ -35,6 +35,7 @@ class Consumer {
   void beat();
   void survey();
   void on_survey(const kafka::Survey& survey, SteadyTime asked_at);
+  void on_rewrites(const Rewrites& rewrites);
   void assign(const std::vector<std::int32_t>& partitions);
   void drop_counters();
   void seek();
@@ -58,6 +59,7 @@ class Consumer {
   bool kafka_answers_ = false;
   bool assigned_ = false;
   std::map<std::int32_t, Share> shares_;
+  std::map<std::int32_t, SteadyTime> gap_reported_at_;
   std::size_t unreported_ = 0;  // Events.
   bool had_backlog_ = false;
   bool writing_dead_letters_ = false;
@@ -70,7 +72,7 @@ class Consumer {
   Timer heartbeat_{host_.loop};
   Timer next_read_{host_.loop};
   Timer next_report_{host_.loop};
-  zeromq::LinkClient link_;
+  budget_link::LeaderLink link_;
   std::optional<kafka::Reader> reader_;  // Once the topic exists.
   Brokers brokers_;
 };

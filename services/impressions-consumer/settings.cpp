@@ -48,7 +48,7 @@ std::map<Event, std::string> read_other_topics(Config& config) {
 
 Settings Settings::read(Config& config) {
   Settings settings{.kafka = kafka::Settings::read(config),
-                    .controller = budget_link::read_address(config),
+                    .controllers = budget_link::read_addresses(config),
                     .group = config.text("consumer.group", "crosstalk-impressions-consumer"),
                     .topic = kafka::read_topic(config, "consumer.wins_topic", "wins"),
                     .dead_letter_topic =
@@ -72,14 +72,13 @@ Settings Settings::for_other(Event other) const {
   Settings settings = *this;
   settings.event = other;
   settings.topic = other_topics.at(other);
-  kafka::Properties& properties = settings.kafka.properties;
   // A group of their own, whose rebalances do not interrupt wins.
-  properties.try_emplace("group.id", group).first->second += fmt::format("-{}s", name_of(other));
+  settings.kafka = kafka.in_group(group, fmt::format("{}s", name_of(other)));
   // No campaign waits for these records, so they can do with less memory and fewer wake-ups.
-  properties.insert({{"fetch.wait.max.ms", "2000"},
-                     {"heartbeat.interval.ms", "2000"},
-                     {"topic.metadata.refresh.interval.ms", "30000"},
-                     {"queued.max.messages.kbytes", "8192"}});
+  settings.kafka.properties.insert({{"fetch.wait.max.ms", "2000"},
+                                    {"heartbeat.interval.ms", "2000"},
+                                    {"topic.metadata.refresh.interval.ms", "30000"},
+                                    {"queued.max.messages.kbytes", "8192"}});
   return settings;
 }
 

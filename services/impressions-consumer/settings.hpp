@@ -2,7 +2,9 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
+#include "core/address.hpp"
 #include "kafka/settings.hpp"
 #include "wins/folder.hpp"
 
@@ -10,7 +12,7 @@ namespace crosstalk::consumer {
 
 struct Settings {
   kafka::Settings kafka;
-  std::string controller;
+  std::vector<Address> controllers;
   std::string group;
   std::string topic;
   std::string dead_letter_topic;

@@ -13,13 +13,13 @@ constexpr Duration first_reply_patience = 1s;
 }  // namespace
 
 GateSettings GateSettings::read(Config& config) {
-  return {budget_link::read_address(config), kafka::Settings::read(config),
+  return {budget_link::read_addresses(config), kafka::Settings::read(config),
           kafka::read_topic(config, "aggregator.insertions_topic", "ad-insertion-input")};
 }
 
 Gate::Gate(Host& host, const GateSettings& settings)
     : log_{host, settings.kafka, settings.insertions_topic},
-      grants_{host, settings.controller, [this] { log_.open(); }} {
+      grants_{host, settings.controllers, [this] { log_.open(); }} {
   const std::array names{"admitted", "no_budget", "no_lease", "unauthorised", "unknown_group"};
   for (std::size_t index = 0; index < names.size(); ++index) {
     verdicts_.at(index) = &host.metrics.counter("insertions_total", "Requests to insert an ad.",

@@ -12,7 +12,7 @@
 namespace crosstalk::inventory {
 
 struct GateSettings {
-  std::string controller;
+  std::vector<Address> controllers;
   kafka::Settings kafka;
   std::string insertions_topic;
 

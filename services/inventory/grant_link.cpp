@@ -23,12 +23,12 @@ ad_groups::Purse new_purse() {
 
 }  // namespace
 
-GrantLink::GrantLink(Host& host, const std::string& controller, Task on_groups)
+GrantLink::GrantLink(Host& host, const std::vector<Address>& controllers, Task on_groups)
     : on_groups_{std::move(on_groups)},
       purse_{new_purse()},
       next_report_{host.loop},
       leaving_deadline_{host.loop},
-      link_{host.loop, controller, host.access, std::bind_front(&GrantLink::receive, this)} {
+      link_{host, controllers, std::bind_front(&GrantLink::receive, this)} {
   report();
 }
 

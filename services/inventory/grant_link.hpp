@@ -1,8 +1,8 @@
 #pragma once
 
 #include "ad_groups/purse.hpp"
+#include "budget_link/leader_link.hpp"
 #include "daemon/daemon.hpp"
-#include "zeromq/link.hpp"
 
 namespace crosstalk::inventory {
 
@@ -10,7 +10,7 @@ namespace crosstalk::inventory {
 class GrantLink {
  public:
   // `on_groups` runs after each reply that leaves the purse with any.
-  GrantLink(Host& host, const std::string& controller, Task on_groups);
+  GrantLink(Host& host, const std::vector<Address>& controllers, Task on_groups);
 
   ad_groups::Purse& purse() { return purse_; }
   const ad_groups::Purse& purse() const { return purse_; }
@@ -33,7 +33,7 @@ class GrantLink {
   log::Outage fault_{"The link to budget-controller"};
   Timer next_report_;
   Timer leaving_deadline_;
-  zeromq::LinkClient link_;
+  budget_link::LeaderLink link_;
 };
 
 }  // namespace crosstalk::inventory

@@ -16,13 +16,6 @@ constexpr Duration look_back = 30min;
 constexpr Duration wins_lag = 100ms;
 constexpr int polls_per_turn = 16;  // Then the loop's other work gets a turn.
 
-// A group of its own, whatever the user has named.
-kafka::Settings in_group(kafka::Settings settings, const std::string& group,
-                         const std::string& suffix) {
-  settings.properties.try_emplace("group.id", group).first->second += suffix;
-  return settings;
-}
-
 flight::Auction auction_of(const wins::Win& record) {
   return {record.campaign, record.creative, record.request};
 }
@@ -33,7 +26,7 @@ BidWatch::Settings BidWatch::Settings::read(Config& config) {
   const flight::Caps caps;
   return {.is_on = config.flag("budget.prediction", true),
           .kafka = kafka::Settings::read(config),
-          .controller = budget_link::read_address(config),
+          .controllers = budget_link::read_addresses(config),
           .group = config.text("aggregator.group", "crosstalk-spend-aggregator"),
           .bids_topic = kafka::read_topic(config, "consumer.bids_topic", "bids"),
           .wins_topic = kafka::read_topic(config, "consumer.wins_topic", "wins"),
@@ -51,8 +44,7 @@ BidWatch::BidWatch(Host& host, Settings settings)
                                          {{"result", "unusable"}})},
       bids_watched_{
           host.metrics.gauge("bids_watched", "Sampled bids, whose wins show the delays.")},
-      link_{host.loop, settings_.controller, host.access,
-            [this](std::string_view bytes) { receive(bytes); }} {
+      link_{host, settings_.controllers, [this](std::string_view bytes) { receive(bytes); }} {
   heartbeat_.every(budget_link::heartbeat_period, [this] { beat(); });
   survey();
 }
@@ -121,7 +113,7 @@ void BidWatch::start_readers() {
     is_assigned_ = true;
     report();
   };
-  bids_.emplace(host_.loop, in_group(settings_.kafka, settings_.group, "-bids"), "",
+  bids_.emplace(host_.loop, settings_.kafka.in_group(settings_.group, "bids"), "",
                 settings_.bids_topic,
                 kafka::Reader::Listener{[this] { read_bids(); }, assign_bids,
                                         [this] {
@@ -135,8 +127,8 @@ void BidWatch::start_readers() {
     for (const std::int32_t index : partitions) offsets[index] = kafka::Reader::before_end(1);
     wins_->read_from(offsets);
   };
-  const std::string own = fmt::format("-wins-{:08x}", std::random_device{}());
-  wins_.emplace(host_.loop, in_group(settings_.kafka, settings_.group, own), "",
+  const std::string own = fmt::format("wins-{:08x}", std::random_device{}());
+  wins_.emplace(host_.loop, settings_.kafka.in_group(settings_.group, own), "",
                 settings_.wins_topic,
                 kafka::Reader::Listener{[this] { read_wins(); }, assign_wins,
                                         [this] { wins_read_since_.reset(); }});

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "budget_link/leader_link.hpp"
 #include "budget_link/messages.hpp"
 #include "core/clock_watch.hpp"
 #include "daemon/daemon.hpp"
@@ -12,7 +13,6 @@
 #include "kafka/reader.hpp"
 #include "wins/freshness.hpp"
 #include "wins/parser.hpp"
-#include "zeromq/link.hpp"
 
 namespace crosstalk::aggregator {
 
@@ -23,7 +23,7 @@ class BidWatch : public Service {
   struct Settings {
     bool is_on = true;
     kafka::Settings kafka;
-    std::string controller;
+    std::vector<Address> controllers;
     std::string group;
     std::string bids_topic;
     std::string wins_topic;
@@ -79,7 +79,7 @@ class BidWatch : public Service {
   std::int64_t placed_after_ = 0;  // Answers to earlier messages are about positions since left.
   bool report_is_due_ = false;
   log::Outage link_fault_{"The link to budget-controller"};
-  zeromq::LinkClient link_;
+  budget_link::LeaderLink link_;
 
   std::optional<kafka::Reader> bids_;
   std::optional<kafka::Reader> wins_;

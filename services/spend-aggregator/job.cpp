@@ -82,10 +82,9 @@ class CountsFormat : public Format {
 
 // Each job has a group of its own, so that one's rebalances do not interrupt the other.
 kafka::Settings read_kafka(Config& config, std::string_view job) {
-  kafka::Settings settings = kafka::Settings::read(config);
+  kafka::Settings settings = kafka::Settings::read(config).in_group(
+      config.text("aggregator.group", "crosstalk-spend-aggregator"), job);
   kafka::Properties& properties = settings.properties;
-  properties.try_emplace("group.id", config.text("aggregator.group", "crosstalk-spend-aggregator"))
-      .first->second += fmt::format("-{}", job);
   properties["isolation.level"] = "read_committed";
   properties.insert(
       {// A record is fetched as soon as it is written, so an idle reader can wake seldom.

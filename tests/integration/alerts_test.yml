@@ -10,6 +10,8 @@ tests:
       - { series: 'crosstalk_wins_total{outcome="booked"}', values: 0+100x20 }
       - { series: 'crosstalk_wins_total{outcome="malformed"}', values: 3x9 4x10 }
       - { series: crosstalk_manager_leading, values: 1x9 0+0x10 }
+      - { series: crosstalk_controller_leading, values: 1x9 0+0x10 }
+      - { series: crosstalk_gap_open, values: 0+0x9 1x10 }
     promql_expr_test:
       - expr: count(count_over_time(ALERTS{alertstate="firing"}[9m]))
         eval_time: 9m
@@ -22,6 +24,8 @@ tests:
           - { labels: '{alertname="CrosstalkBidderDrift"}', value: 1 }
           - { labels: '{alertname="CrosstalkDeadLetters"}', value: 1 }
           - { labels: '{alertname="CrosstalkNoLeader"}', value: 1 }
+          - { labels: '{alertname="CrosstalkNoLeadingController"}', value: 1 }
+          - { labels: '{alertname="CrosstalkOpenGap"}', value: 1 }
       - expr: count(ALERTS{alertstate="firing", alertname="CrosstalkNoFeed"})
         eval_time: 19m
         exp_samples: [{ labels: "{}", value: 1 }]

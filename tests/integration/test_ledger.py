@@ -326,7 +326,7 @@ def test_a_ledger_of_the_first_format_opens_whole(world):
     world[CONSUMER].stop()
     world[CONTROLLER].stop()
     world.database.execute("""
-        DROP TABLE crosstalk_bid_positions;
+        DROP TABLE crosstalk_bid_positions, crosstalk_open_gaps;
         UPDATE crosstalk_versions SET version = 1 WHERE component = 'ledger'""")
 
     world.start(CONTROLLER, CONSUMER)

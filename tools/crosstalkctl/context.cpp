@@ -106,6 +106,7 @@ http_client::Client& Context::manager() {
   try {
     manager_ = std::make_unique<http_client::Client>(
         http_client::Settings{.url = url,
+                              .finds_leader = true,
                               .timeout = timeout(),
                               .ca_file = text("--ca-file"),
                               .password = config().text("password", "$PASSWORD")});
@@ -141,8 +142,10 @@ Json Context::call(const Json& request) {
 Json Context::tell_controller(std::string_view target, std::string_view json) {
   const std::string url = budget_link::read_http_address(config());
   check_config();
-  http_client::Client controller{
-      {.url = url, .timeout = timeout(), .password = config().text("password", "$PASSWORD")}};
+  http_client::Client controller{{.url = url,
+                                  .finds_leader = true,
+                                  .timeout = timeout(),
+                                  .password = config().text("password", "$PASSWORD")}};
   return api::parse(body_of(controller.post(target, json), controller.url())).value_or(nullptr);
 }
 

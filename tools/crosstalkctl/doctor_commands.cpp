@@ -5,6 +5,7 @@
 
 #include "budget_link/client.hpp"
 #include "commands.hpp"
+#include "core/text.hpp"
 #include "daemon/common_settings.hpp"
 #include "doctor.hpp"
 #include "kafka/cluster.hpp"
@@ -25,21 +26,20 @@ struct Site {
   std::string wins_topic;
   protocol::StoreChannels store;
   std::uint16_t store_http_port = 0;
-  Address controller_link;
-  std::uint16_t controller_http_port = 0;
+  std::vector<Address> controller_links;
+  std::string controller_urls;
   std::uint16_t consumer_http_port = 0;
 
   static Site read(Config& config) {
     mysql::Login::read(config);
-    const std::string link = budget_link::read_address(config);
     return {CommonSettings::read(config),
             read_region(config),
             kafka::Settings::read(config),
             kafka::read_topic(config, "consumer.wins_topic", "wins"),
             protocol::StoreChannels::read(config),
             config.port("store.http_port", "6004"),
-            Address::parse(link.substr(link.rfind('/') + 1)).value_or(Address{}),
-            config.port("controller.http_port", "10600"),
+            budget_link::read_addresses(config),
+            budget_link::read_http_address(config),
             config.port("consumer.http_port", "10700")};
   }
 };
@@ -92,11 +92,17 @@ class Doctor {
   }
 
   void controller(Examination& examination) {
-    const auto metrics =
-        daemon(examination, {site_.controller_link.host, site_.controller_http_port},
-               "Start budget-controller, or correct controller.host, controller.http_port and its "
-               "`listen`.");
-    if (metrics) knock(examination, site_.controller_link, "controller.link_port", "listen");
+    bool all_answer = true;
+    for (const std::string_view url : split(site_.controller_urls, ',')) {
+      all_answer &= daemon(examination, Address::parse(url).value(),
+                           "Start budget-controller, or correct controller.host, "
+                           "controller.http_port and its `listen`.")
+                        .has_value();
+    }
+    if (!all_answer) return;
+    for (const Address& link : site_.controller_links) {
+      knock(examination, link, "controller.link_port", "listen");
+    }
   }
 
   // No setting says where it is, since nothing connects to it.

@@ -6,6 +6,7 @@
 #include "commands.hpp"
 #include "core/text.hpp"
 #include "entries/dead_letter.hpp"
+#include "gaps.hpp"
 #include "kafka/scan.hpp"
 #include "loop/loop.hpp"
 #include "mysql/connection.hpp"
@@ -149,6 +150,7 @@ Commands entry_commands() {
         {"--wins", "What to add to its wins"},
         {"--zone", "Where the day of --at begins. Default: UTC"}},
        adjust},
+      gaps_command(),
       {"dead-letters",
        "List the wins that could not be counted, and are not booked yet",
        {},

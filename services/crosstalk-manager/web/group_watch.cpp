@@ -19,8 +19,10 @@ Money amount_of(const api::Json& account, const std::string& member) {
 GroupWatch::GroupWatch(Host& host, const Settings& settings, Viewers& viewers)
     : loop_{host.loop},
       board_{host.loop, viewers, "groups"},
-      controller_{
-          {.url = settings.controller_url, .timeout = patience, .password = host.access.password}},
+      controller_{{.url = settings.controller_url,
+                   .finds_leader = true,
+                   .timeout = patience,
+                   .password = host.access.password}},
       errand_{host.loop} {}
 
 void GroupWatch::survey(SteadyTime now) {

@@ -37,6 +37,7 @@ PipelineWatch::Probe::Probe(Host& host, const ConsoleSettings::Daemon& settings)
     : daemon{settings},
       is_expected{settings.is_expected},
       client{{.url = settings.url,
+              .finds_leader = settings.name == "budget-controller",
               .timeout = patience,
               .body_size_max = body_size_max,
               .password = host.access.password}},

@@ -4,6 +4,7 @@
 
 #include "ad_groups/account_json.hpp"
 #include "ad_groups/requests.hpp"
+#include "ad_groups/shares.hpp"
 #include "world.hpp"
 
 namespace crosstalk::ad_groups {
@@ -103,6 +104,14 @@ TEST(ABudget, GoesToTheGateThatHasTheRequests) {
   }
   EXPECT_EQ(admitted, 1000);
   EXPECT_EQ(world.group().in_flight.reserved(), dollars("100"));
+}
+
+TEST(AGate, ThatDiesTakesOnlyATenthOfALargeBudgetWithIt) {
+  for (const auto& [budget, held] : {std::pair{"1000", "100"}, {"100", "20"}, {"10", "9"}}) {
+    Holding holding;
+    share_out(dollars(budget), dollars("0.001"), std::array{&holding});
+    EXPECT_EQ(holding.unused(), dollars(held));
+  }
 }
 
 TEST(InFlightSpend, FallsWhenItIsChargedOrExpires) {

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "budget_link/beacon.hpp"
 #include "budget_link/messages.hpp"
 
 namespace crosstalk::budget_link {
@@ -25,6 +26,35 @@ struct Link : testing::Test {
   End manager{5h};
   End controller{900h};
 };
+
+TEST(Allegiance, GoesToTheHighestEpochAndNeverBack) {
+  Allegiance client;
+  const SteadyTime now{1h};
+  client.hear("b", {Beacon::of_standby}, now);
+  EXPECT_EQ(client.leader(), "");
+  client.hear("a", {5}, now);
+  client.hear("b", {6}, now);
+  client.hear("a", {5}, now + 1h);
+  EXPECT_FALSE(client.trust_if_unrivalled("a"));
+  EXPECT_EQ(client.leader(), "b");
+  EXPECT_EQ(client.question().epoch, 6);
+}
+
+TEST(Allegiance, ChangesBetweenEqualsOnlyAfterSilence) {
+  Allegiance client;
+  const SteadyTime now{1h};
+  client.hear("a", {0}, now);
+  client.hear("b", {0}, now + 500ms);
+  EXPECT_EQ(client.leader(), "a");
+  client.hear("b", {0}, now + 1s);
+  EXPECT_EQ(client.leader(), "b");
+}
+
+TEST(Beacons, AreToldFromAllOtherMessages) {
+  EXPECT_EQ(Beacon::decode(Beacon{7}.encode()).value().epoch, 7);
+  EXPECT_FALSE(Beacon::decode(encode(Message{})));
+  EXPECT_FALSE(Beacon::decode("epoch 9223372036854775807"));
+}
 
 TEST_F(Link, SendsTheWholeStateOnceAfterALoss) {
   EXPECT_FALSE(manager.send().whole);  // It is lost.

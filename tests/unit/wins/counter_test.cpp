@@ -8,6 +8,7 @@
 #include <random>
 
 #include "wins/freshness.hpp"
+#include "wins/succession.hpp"
 
 namespace crosstalk::wins {
 namespace {
@@ -301,6 +302,16 @@ TEST_F(Gaps, DoNotRecountALogThatLostItsTail) {
   append(4);
   expect_gap({Gap::Cause::rewritten, 5, 3});
   EXPECT_EQ(topic.tally.wins, 9);
+}
+
+TEST(ANewCluster, GoesOnFromTheSamePartitionOfTheLastOne) {
+  const std::map<Partition, Position> counted{
+      {{"a", "wins", 0}, {.next_offset = 9, .latest_time = noon}},
+      {{"b", "wins", 0}, {.next_offset = 4, .latest_time = noon + 1h}},
+      {{"b", "other", 1}, {.next_offset = 7, .latest_time = noon + 2h}}};
+  EXPECT_EQ(inherited_position({"c", "wins", 0}, counted).value().next_offset, 4);
+  EXPECT_FALSE(inherited_position({"a", "wins", 0}, counted));
+  EXPECT_FALSE(inherited_position({"c", "wins", 1}, counted));
 }
 
 TEST(Freshness, IsThatOfTheLastEndReached) {

@@ -1,0 +1,1 @@
+crosstalk_library(election PUBLIC crosstalk::mysql PRIVATE crosstalk::queries)
