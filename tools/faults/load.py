@@ -22,6 +22,7 @@ BID_CPM = 2
 DEAL_CPM = 1
 SPEND_PER_S = Decimal("0.04")
 WITH_DEALS_EVERY = 5
+BID_TIMEOUT_S = 0.1  # Requests do not wait for a bidder that a busy machine has held up.
 
 # The rest of a budget is spent beforehand, in a few dear wins, so that the run stays short.
 LEFT_AT_FIRST_S = 20
@@ -127,6 +128,7 @@ class Load:
             for campaign in list(self.campaigns):
                 if campaign.id not in bidding:  # Requests that nobody bids on only cost CPU.
                     campaign.next_request_at = now + self._chance.expovariate(REQUESTS_PER_S)
+                campaign.next_request_at = max(campaign.next_request_at, now - BID_TIMEOUT_S)
                 while campaign.next_request_at <= now:
                     self._exchange.auction(now, campaign.request)
                     campaign.next_request_at += self._chance.expovariate(REQUESTS_PER_S)

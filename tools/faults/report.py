@@ -45,6 +45,7 @@ def print_report(outcomes: Sequence[Outcome]) -> None:
             f"Left unspent by {len(unspent)} {sort}, in seconds of spending: "
             f"median {statistics.median(unspent):.2f}, worst {max(unspent):.2f}"
         )
+    print(f"Held back for notices that seemed lost: {sum(one.missing for one in outcomes):.2f}")
     for loss in kinds.get(STORE_LOST, []):
         print(
             f"Without the store, the deadman key stopped the bidders after {loss.length_s:.1f} s; "

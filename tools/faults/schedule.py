@@ -52,7 +52,7 @@ class Kind:
 PROCESSES = (STORE, MANAGER, CONTROLLER, CONSUMER, AGGREGATOR, INVENTORY, LOGGER, KAFKA, MARIADB)
 KINDS = [
     *(Kind("kill", target) for target in PROCESSES),
-    Kind("kill", MANAGER, all_copies=True),
+    *(Kind("kill", target, all_copies=True) for target in (MANAGER, CONTROLLER)),
     *(Kind("freeze", target) for target in PROCESSES),
     *(Kind("cut", target) for target in PROCESSES),
     Kind("cut", STORE, BIDDERS),

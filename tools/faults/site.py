@@ -1,7 +1,6 @@
 """The whole stack, each process on a host of its own, and what a fault does to it."""
 
 import contextlib
-import http.client
 import secrets
 import time
 from collections.abc import Iterator
@@ -10,14 +9,15 @@ from typing import TypeVar
 
 from faults.machines import Disk, Network
 from faults.schedule import BIDDERS, KAFKA, MARIADB, Kind
-from stack.daemon import DAEMONS, LOGGER, MANAGER, STORE, Daemon
+from stack.daemon import CONTROLLER, DAEMONS, LOGGER, MANAGER, STORE, Daemon
 from stack.deployment import Deployment, base_settings, choose_ports
 from stack.kafka import Kafka
 from stack.mariadb import MariaDb
 from stack.ports import PortBlock
 from stack.process import Process
+from stack.standby import leads
 
-WITH_STANDBY = (MANAGER,)
+WITH_STANDBY = (MANAGER, CONTROLLER)
 REFILL_PERIOD_S = 0.2  # A process can free some space itself.
 
 Member = Daemon | Kafka | MariaDb
@@ -55,7 +55,7 @@ class Site:
             "store.file": str(self.disks[STORE].folder / "store.db"),
             "zeromq.commands": f"tcp://{store}:{self.ports['PUBPORT']}&commands",
             "zeromq.responses": f"tcp://{store}:{self.ports['SUBPORT']}&responses",
-            "controller.host": ",".join(copy.host for copy in self._copies["budget-controller"]),
+            "controller.host": ",".join(copy.host for copy in self._copies[CONTROLLER]),
         }
         for name, program in names.items():
             deployment.define(program, name=name)
@@ -73,19 +73,19 @@ class Site:
             member.start(wait=False)
 
     def leader(self, program: str) -> Daemon:
+        """Or the only copy. Raises OSError if any copy does not answer."""
         copies = [copy for copy in self._copies[program] if isinstance(copy, Daemon)]
-        return next((copy for copy in copies[1:] if copy.is_ready()), copies[0])
+        leaders = [copy for copy in copies if program in WITH_STANDBY and leads(copy)]
+        return (leaders or copies)[0]
 
     def unready(self) -> str | None:
-        """The first program that has no ready copy, or a copy that does not answer."""
+        """What the first daemon that is not ready says."""
         for program in DAEMONS:
-            copies = [copy for copy in self._copies[program] if isinstance(copy, Daemon)]
-            try:
-                replies = [copy.request("/ready") for copy in copies]
-            except (OSError, http.client.HTTPException):
-                return program
-            if all(reply.status != 200 for reply in replies):
-                return f"{program}: {' '.join(replies[0].text.split())}"
+            leader = self.leader(program)
+            if program in WITH_STANDBY and not leads(leader):
+                return f"a leading {program}"
+            if (reply := leader.request("/ready")).status != 200:
+                return f"{leader.name}: {' '.join(reply.text.split())}"
         return None
 
     def victims(self, kind: Kind) -> list[Member]:
@@ -101,7 +101,6 @@ class Site:
                 for victim in victims:
                     victim.kill()
                 yield
-                victims[0].start(wait=False)
             case "freeze":
                 victims[0].freeze()
                 yield
@@ -116,7 +115,7 @@ class Site:
                 yield
                 self.disks[kind.target].free()
         # Kafka and MariaDB may halt on a full disk, but no daemon may.
-        if kind.verb == "kill" or (kind.verb == "fill" and kind.target not in DAEMONS):
+        if kind.verb in ("kill", "lose") or (kind.verb == "fill" and kind.target not in DAEMONS):
             for victim in victims:
                 victim.start(wait=False)
 

@@ -19,7 +19,7 @@ from faults.site import Site
 from faults.verdict import DEADMAN_BOUND_S, LANDED_WITHIN_S, Account, Outcome, Strike
 from market.timing import STOCK
 from stack.base import StackError, wait_until
-from stack.daemon import LOGGER
+from stack.daemon import CONTROLLER, LOGGER
 
 TRIAL_FILE = "trial.pickle"
 OUTCOME_FILE = "outcome.pickle"
@@ -76,19 +76,22 @@ class Run:
     def _aim(self, fault: Fault) -> int:
         """Waits until a campaign that bids is near its budget. Gives how many are at risk."""
 
-        def count_within(seconds: float) -> int:
+        def at_risk(lead_s: float) -> int:
             bidding = set.union(*self._load.bidding())
-            return sum(id in bidding and left < seconds for id, left in self._load.left_s().items())
+            lefts = [left for campaign, left in self._load.left_s().items() if campaign in bidding]
+            is_time = any(left < lead_s for left in lefts)
+            return sum(left < fault.length_s for left in lefts) if is_time else 0
 
         if fault.kind == STORE_LOST:
             strike_at = self._started_at + STOCK.deadman_period_s - BEFORE_DEADMAN_LOOK_S
             time.sleep(max(0, strike_at - LEFT_AT_FIRST_S / 2 - time.monotonic()))
             self._load.add_campaign()
             time.sleep(max(0, strike_at - time.monotonic()))
-        elif not self._await(lambda: count_within(fault.lead_s), AIM_TIMEOUT_S):
+        elif count := self._await(lambda: at_risk(fault.lead_s), AIM_TIMEOUT_S):
+            return count
+        else:
             self._load.add_campaign()
-            self._await(lambda: count_within(fault.length_s), 2 * LEFT_AT_FIRST_S)
-        return count_within(fault.length_s)
+        return self._await(lambda: at_risk(fault.length_s), 2 * LEFT_AT_FIRST_S)
 
     def _close_strike(self, before: dict[str, float] | None) -> dict[str, float]:
         """Puts what was spent since the last fault began down to that fault."""
@@ -145,6 +148,7 @@ class Run:
         for campaign in self._load.campaigns[1:]:
             sort = "campaigns with deals" if campaign.request.deal else "campaigns"
             outcome.unspent_s.setdefault(sort, []).append(max(left_s[campaign.id], 0))
+        outcome.missing = self._site.leader(CONTROLLER).metric("crosstalk_missing_spend")
         written = [
             topic.encode() + b"\t" + (message.value() or b"")
             for topic in LOGGED_TOPICS
@@ -194,10 +198,10 @@ class Run:
             time.sleep(0.1)
 
     @staticmethod
-    def _await(condition: Callable[[], object], timeout_s: float) -> bool:
+    def _await(condition: Callable[[], int], timeout_s: float) -> int:
         with contextlib.suppress(StackError):
-            return bool(wait_until(condition, timeout_s=timeout_s))
-        return False
+            return wait_until(condition, timeout_s=timeout_s)
+        return 0
 
     def _say(self, news: str) -> None:
         now = time.time()

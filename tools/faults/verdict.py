@@ -40,6 +40,7 @@ class Outcome:
     strikes: list[Strike] = field(default_factory=list)
     accounts: list[Account] = field(default_factory=list)
     unspent_s: dict[str, list[float]] = field(default_factory=dict)  # By kind of campaign.
+    missing: float = 0  # Charged in the end for notices that seemed lost, though none was.
     records: int = 0
     lost: int = 0
     repeated: int = 0
