@@ -244,8 +244,10 @@ void GroupReader::set_paused(bool paused) {
 bool GroupReader::reaches_brokers() const {
   constexpr int patience_ms = 500;
   const rd_kafka_metadata_t* answer = nullptr;
+  // Asked for only its own topics, librdkafka has the broker create them, whatever it was told.
+  constexpr int all_topics = 1;
   if (state_->brokers_down &&
-      !rd_kafka_metadata(state_->handle.get(), 0, nullptr, &answer, patience_ms)) {
+      !rd_kafka_metadata(state_->handle.get(), all_topics, nullptr, &answer, patience_ms)) {
     rd_kafka_metadata_destroy(answer);
     state_->brokers_down = false;
   }
