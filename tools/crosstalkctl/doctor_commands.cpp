@@ -105,9 +105,11 @@ class Doctor {
     }
   }
 
-  // No setting says where it is, since nothing connects to it.
+  // Nothing needs to connect to it, so its host may be unknown.
   void consumer(Examination& examination) {
-    const Address here{reachable_host(site_.common.listen), site_.consumer_http_port};
+    const std::string host = context_.config().text("consumer.host", "$CONSUMER_HOST");
+    const Address here{host.empty() ? reachable_host(site_.common.listen) : host,
+                       site_.consumer_http_port};
     try {
       http_client::knock(here, context_.timeout());
     } catch (const http_client::Error& failure) {
