@@ -177,7 +177,7 @@ services:
       - |
         until [ -s /secrets/db-password ]; do sleep 1; done
         exec docker-entrypoint.sh mysqld --skip-log-bin
-    healthcheck: { <<: *health, test: [CMD, mysqladmin, ping, --host=127.0.0.1, --silent] }
+    healthcheck: { <<: *health, test: [CMD, mysqladmin, ping, -h127.0.0.1, -ucrosstalk, --silent] }
     environment:
       MYSQL_DATABASE: rtb4free
       MYSQL_USER: crosstalk

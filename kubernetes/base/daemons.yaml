@@ -6,7 +6,7 @@ metadata:
   name: crosstalk
   labels: { role: daemon }
 spec:
-  strategy: { type: Recreate }
+  strategy: { type: Recreate } # A new one would stand by, and never be ready.
   selector:
     matchLabels: { app: crosstalk }
   template:

@@ -52,16 +52,16 @@ spec:
               valueFrom: { secretKeyRef: { name: crosstalk, key: db-root-password } }
           ports: [{ name: mysql, containerPort: 3306 }]
           startupProbe:
-            exec: { command: [mysqladmin, ping, --host=127.0.0.1, --silent] }
+            exec: { command: [mysqladmin, ping, -h127.0.0.1, -ucrosstalk, --silent] }
             periodSeconds: 2
             timeoutSeconds: 10
             failureThreshold: 900
           livenessProbe:
-            exec: { command: [mysqladmin, ping, --host=127.0.0.1, --silent] }
+            exec: { command: [mysqladmin, ping, -h127.0.0.1, -ucrosstalk, --silent] }
             timeoutSeconds: 10
             failureThreshold: 6
           readinessProbe:
-            exec: { command: [mysqladmin, ping, --host=127.0.0.1, --silent] }
+            exec: { command: [mysqladmin, ping, -h127.0.0.1, -ucrosstalk, --silent] }
             timeoutSeconds: 10
           resources:
             requests: { cpu: 200m, memory: 512Mi }

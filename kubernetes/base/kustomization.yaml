@@ -17,6 +17,10 @@ resources:
 patches:
   - path: every-daemon.yaml
     target: { labelSelector: role=daemon }
+  # Callers go to the leader, and to no standby. It leads on while MySQL or the controller is away.
+  - target: { kind: Deployment, name: crosstalk }
+    patch: |
+      - { op: replace, path: /spec/template/spec/containers/0/readinessProbe/httpGet/path, value: /leader }
 
 configMapGenerator:
   - name: settings

@@ -1,15 +1,14 @@
-# A daemon that is not ready must still be reached: without MySQL, for one, spend is still counted
-# and bidders can still be stopped.
 apiVersion: v1
 kind: Service
 metadata:
   name: crosstalk
 spec:
   selector: { app: crosstalk }
-  publishNotReadyAddresses: true
   ports:
     - { name: http, port: 8100 }
 ---
+# A daemon that is not ready must still be reached: without MySQL, for one, spend is still counted
+# and bidders can still be stopped.
 apiVersion: v1
 kind: Service
 metadata:
