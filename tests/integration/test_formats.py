@@ -21,6 +21,18 @@ from support import CONSUMER, CONTROLLER, INVENTORY, MANAGER, STORE, wait_until,
 
 HOW = "write it with: tools/test tests/integration/write_formats.py"
 
+# The daemon that opens each group of tables, and any other that first makes it need them.
+OPENERS = {
+    "ad-groups": [CONTROLLER, INVENTORY],
+    "audit": [MANAGER, STORE],
+    "leaders": [CONTROLLER, CONSUMER],
+    "ledger": [CONTROLLER, CONSUMER],
+    "manager": [MANAGER, STORE],
+    "notebook": [CONTROLLER, CONSUMER],
+    "pacing": [MANAGER],
+    "slice-holders": [CONTROLLER, CONSUMER],
+}
+
 
 def each_fixture(name):
     return pytest.mark.parametrize("fixture", fixtures_of(name), ids=number_of)
@@ -98,22 +110,12 @@ def test_tables_open_whole_and_counting_goes_on(world, fixture):
         assert (group["adGroupName"], group["dailyBudget"], group["itemPrice"]) == ("Café", 25, 0.2)
 
 
-@pytest.mark.parametrize(
-    ("group", "daemon", "callers"),  # Some tables are opened when they are first needed.
-    [
-        ("ledger", CONTROLLER, []),
-        ("ad-groups", CONTROLLER, [INVENTORY]),
-        ("notebook", CONTROLLER, [CONSUMER]),
-        ("audit", CONTROLLER, []),
-        ("manager", MANAGER, []),
-        ("pacing", MANAGER, []),
-    ],
-)
-def test_newer_tables_are_refused_and_left_alone(world, group, daemon, callers):
+@pytest.mark.parametrize("group", sorted({group for group, _ in formats.table_steps()}))
+def test_newer_tables_are_refused_and_left_alone(world, group):
     restore_tables(world, fixtures_of("tables")[-1])
     world.database.execute("UPDATE crosstalk_versions SET version = 99 WHERE component = %s", group)
     before = formats.read_tables(world)
-    assert f"The {group} tables have format version 99" in refusal(world, daemon, *callers)
+    assert f"The {group} tables have format version 99" in refusal(world, *OPENERS[group])
     after = formats.read_tables(world)
     for table in ["crosstalk_versions", *formats.tables_of(group)]:
         assert after[table] == before[table]
