@@ -51,10 +51,11 @@ def test_another_project_finds_the_libraries_and_adds_a_log_output(prefix, tmp_p
     assert (tmp_path / "logs/BID.log").read_text() == "BID\tshoes\t4\n"
 
 
-def test_a_project_that_fetches_ours_gets_no_programs_tests_or_flags(tmp_path):
-    configure_examples(
-        tmp_path, "-DCROSSTALK_GIT_URL=-", f"-DFETCHCONTENT_SOURCE_DIR_CROSSTALK={ROOT}"
-    )
+@pytest.mark.parametrize("with_logger", [True, False])
+def test_a_project_that_fetches_ours_gets_no_programs_tests_or_flags(tmp_path, with_logger):
+    source = ["-DCROSSTALK_GIT_URL=-", f"-DFETCHCONTENT_SOURCE_DIR_CROSSTALK={ROOT}"]
+    configure_examples(tmp_path, *source, f"-DCROSSTALK_LOGGER={with_logger}")
     plan = run("ninja", "-C", tmp_path, "-t", "commands").replace(str(ROOT), "")
-    assert "/libs/logger/logger.cpp" in plan
+    assert "/libs/adstxt/file.cpp" in plan
+    assert ("/libs/logger/logger.cpp" in plan) == with_logger
     assert not re.search("-Werror|/services/|/tools/|/tests/|mysql", plan)

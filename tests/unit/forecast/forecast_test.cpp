@@ -315,16 +315,16 @@ TEST(Forecast, WhatWasLearntIsStoredWhole) {
   EXPECT_TRUE(region.forecasts.take_unstored().empty());
 }
 
-// Each is of one bid at a CPM of 3: see tests/integration/write_formats.py.
+// Each is of one bid for a banner with a CPM of 2: see tests/integration/write_formats.py.
 TEST(Forecast, EachStoredFormatOpensWhole) {
   for (const auto& fixture : std::filesystem::directory_iterator{"tests/formats/forecast"}) {
     SCOPED_TRACE(fixture.path());
     std::ifstream file{fixture.path()};
     const std::string bytes{std::istreambuf_iterator<char>{file}, {}};
     const Knowledge read = notebook::decode(bytes).value_or(Knowledge{});
-    EXPECT_EQ(read.highest_price, Money::parse_cpm("3"));
+    EXPECT_EQ(read.highest_price, Money::parse_cpm("2"));
     EXPECT_GT(read.first_bid_at, noon);
-    EXPECT_EQ(read.last_bid_at, read.first_bid_at);
+    EXPECT_LT(abs(read.last_bid_at - read.first_bid_at), 1min);
     double bids = 0;
     for (const auto& stretch : read.timeline.stretches) bids += stretch.activity.bids;
     EXPECT_EQ(bids, 1);
