@@ -8,17 +8,20 @@
 #include <cppconn/resultset_metadata.h>
 #include <cppconn/statement.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <bit>
 #include <map>
 #include <utility>
 
+#include "log/log.hpp"
 #include "loop/loop.hpp"
 
 namespace crosstalk::mysql {
 namespace {
 
+constexpr int tls_failure = 2026;
 constexpr Duration trusted_idle_time = 1s;
 constexpr std::size_t rows_per_statement_max = 256;
 constexpr std::size_t prepared_statements_max = 256;
@@ -26,6 +29,25 @@ constexpr std::size_t prepared_statements_max = 256;
 template <typename T>
 std::unique_ptr<T> own(T* object) {
   return std::unique_ptr<T>{object};
+}
+
+// These go to MariaDB's Connector/C. Only with sslVerify does it refuse a server without TLS, and
+// then it checks the host name too. From 3.4 it verifies unless told not to, but forgives an
+// unknown authority unless it was given some.
+void ask_for(const Tls& tls, sql::ConnectOptionsMap& options) {
+  options["sslVerify"] = tls.mode == Tls::Mode::verified;
+  if (tls.mode == Tls::Mode::disabled) return;
+  options["sslEnforce"] = true;  // Despite its name: if the server offers it.
+  const auto add_file = [&options](const char* option, const std::string& path) {
+    if (path.empty()) return;
+    if (access(path.c_str(), R_OK) != 0) throw sql::SQLException{"cannot read " + path};
+    options[option] = sql::SQLString{path};
+  };
+  add_file("sslCert", tls.certificate_file);
+  add_file("sslKey", tls.key_file);
+  add_file("sslCA", tls.ca_file);
+  if (tls.mode == Tls::Mode::verified && tls.ca_file.empty())
+    add_file("sslCAPath", "/etc/ssl/certs");
 }
 
 sql::Connection* connect(const Login& login, Duration patience) {
@@ -43,9 +65,24 @@ sql::Connection* connect(const Login& login, Duration patience) {
   options["OPT_LOCAL_INFILE"] = 0;
   options["OPT_RECONNECT"] = false;  // It would silently drop a transaction's first half.
   options["CLIENT_FOUND_ROWS"] = true;
-  if (login.require_tls) options["sslCipher"] = sql::SQLString{"DEFAULT"};  // Turns TLS on.
-  if (login.verify_tls) options["sslVerify"] = true;
-  return get_driver_instance()->connect(options);
+  ask_for(login.tls, options);
+  try {
+    return get_driver_instance()->connect(options);
+  } catch (const sql::SQLException& failure) {
+    if (failure.getErrorCode() != tls_failure) throw;
+    // Older builds of MySQL 5.7 offer only a TLS that OpenSSL no longer speaks.
+    if (login.tls.mode == Tls::Mode::preferred) {
+      log::warn("MySQL at {} is used in plain text, as sslMode=PREFERRED allows: {}",
+                login.server.text(), failure.what());
+      Login plain = login;
+      plain.tls = {Tls::Mode::disabled};
+      return connect(plain, patience);
+    }
+    // Connector/C 3.3 says no more than this of a certificate for another name.
+    if (!std::string_view{failure.what()}.ends_with("SSL server certificate failed")) throw;
+    throw sql::SQLException{"its certificate is not for the host name " + login.server.host,
+                            failure.getSQLState(), tls_failure};
+  }
 }
 
 Table read_all(sql::ResultSet& result) {
@@ -76,7 +113,8 @@ class Connection::Session {
   Session(const Login& login, Duration patience) : connection_{connect(login, patience)} {
     execute("SET time_zone = '+00:00', sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION'", {});
     execute("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ", {});
-    if (login.require_tls && query("SHOW STATUS LIKE 'Ssl_cipher'", {}).at(0, 1) == "") {
+    if (login.tls.mode >= Tls::Mode::required &&
+        query("SHOW STATUS LIKE 'Ssl_cipher'", {}).at(0, 1) == "") {
       throw sql::SQLException{"the login asks for TLS, which the server does not offer"};
     }
   }

@@ -76,11 +76,41 @@ TEST(Login, ReadsAJdbcUrl) {
   EXPECT_EQ(login->server, (Address{"db", 3306}));
   EXPECT_EQ(login->database, "rtb4free");
   EXPECT_EQ(login->password, "a&b=c");
-  EXPECT_FALSE(login->require_tls);
-  EXPECT_TRUE(mysql::Login::parse("jdbc:mysql://[::1]:9/d?user=u&sslMode=REQUIRED")->require_tls);
+  EXPECT_EQ(mysql::Login::parse("jdbc:mysql://[::1]:9/d?user=u")->server, (Address{"::1", 9}));
   for (const char* url : {"jdbc:mysql://db?user=u", "jdbc:mysql://db/?user=u", "jdbc:mysql://db/d",
                           "jdbc:mysql://db:x/d?user=u"}) {
     EXPECT_FALSE(mysql::Login::parse(url)) << url;
+  }
+}
+
+TEST(Login, TlsOptionsMeanWhatTheyDoInJava) {
+  using enum mysql::Tls::Mode;
+  for (const auto& [options, mode] : std::vector<std::pair<std::string, mysql::Tls::Mode>>{
+           {"", preferred},
+           {"useSSL=true&verifyServerCertificate=false", preferred},
+           {"useSSL=false&verifyServerCertificate=false", disabled},
+           {"requireSSL=YES", required},
+           {"useSSL=true&verifyServerCertificate=true", verified},
+           {"sslMode=DISABLED&requireSSL=true", disabled},
+           {"useSSL=false& SSLMODE=Required", required},
+           {"sslMode=verify-full", verified},
+           {"serverSslCert=ca.pem", verified}}) {
+    const auto login = mysql::Login::parse("jdbc:mysql://db/d?user=u&" + options);
+    EXPECT_EQ(login.value().tls.mode, mode) << options;
+  }
+  EXPECT_EQ(mysql::Login::parse("jdbc:mariadb://db/d?user=u&useSsl=true")->tls.mode, verified);
+}
+
+TEST(Login, ATlsOptionThatCannotBeObeyedIsAMistake) {
+  for (const auto& [options, cause] : std::vector<std::pair<std::string, std::string>>{
+           {"sslMode=REQUIRE", "for sslMode"},
+           {"requireSSL=1", "for requireSSL"},
+           {"useSSL=false&requireSSL=true", "also asks for TLS"},
+           {"sslMode=REQUIRED&serverSslCert=ca.pem", "would not check"},
+           {"sslMode=VERIFY_CA&trustCertificateKeyStoreUrl=file:a.jks", "keytool"}}) {
+    std::string mistake;
+    EXPECT_FALSE(mysql::Login::parse("jdbc:mysql://db/d?user=u&" + options, &mistake));
+    EXPECT_NE(mistake.find(cause), std::string::npos) << options;
   }
 }
 
