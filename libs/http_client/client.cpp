@@ -47,6 +47,13 @@ Location locate(std::string_view given) {
   return location;
 }
 
+std::string with_host(const std::string& text, const std::string& host) {
+  const Owned<CURLU> url{curl_url(), curl_url_cleanup};
+  curl_url_set(url.get(), CURLUPART_URL, text.c_str(), 0);
+  curl_url_set(url.get(), CURLUPART_HOST, host.c_str(), 0);
+  return locate(url_part(url.get(), CURLUPART_URL)).url;
+}
+
 }  // namespace
 
 struct Client::Transfer {
@@ -54,6 +61,8 @@ struct Client::Transfer {
   Owned<curl_slist> headers{nullptr, curl_slist_free_all};
   Owned<curl_slist> detour{nullptr, curl_slist_free_all};
   std::array<char, CURL_ERROR_SIZE> error{};
+  std::string server_name;  // Of a Host header. A certificate must then hold this name.
+  std::string named_url;    // The server's URL, with that name if there is one.
   std::string body;
   std::size_t body_size_max = 0;
   Duration timeout{};
@@ -148,6 +157,10 @@ Client::Client(const Settings& settings) : transfer_{std::make_unique<Transfer>(
     transfer.set(CURLOPT_XFERINFODATA, &transfer);
   }
   transfer.usual_headers = settings.headers;
+  for (const auto& [name, value] : settings.headers) {
+    if (name == "Host") transfer.server_name = value;
+  }
+  aim_at({url_, ""});
   if (!settings.bearer_token.empty()) {
     transfer.usual_headers.emplace_back("Authorization", "Bearer " + settings.bearer_token);
   }
@@ -164,8 +177,12 @@ Client::~Client() = default;
 void Client::aim_at(const Server& server) {
   std::tie(url_, address_) = server;
   const bool is_ipv6 = address_.find(':') != std::string::npos;
-  // The URL's own name still goes into the request, and is what a certificate must hold.
-  const std::string rule = is_ipv6 ? "::[" + address_ + "]:" : "::" + address_ + ':';
+  const std::string& name = transfer_->server_name;
+  transfer_->named_url = name.empty() ? url_ : with_host(url_, name);
+  std::string host = is_ipv6 ? '[' + address_ + ']' : address_;
+  if (host.empty() && !name.empty()) host = locate(url_).host;
+  // The name in the URL still goes into the request, and is what a certificate must hold.
+  const std::string rule = "::" + host + ':';
   transfer_->detour.reset(curl_slist_append(nullptr, rule.c_str()));
   transfer_->set(CURLOPT_CONNECT_TO, transfer_->detour.get());
 }
@@ -232,7 +249,7 @@ Response Client::perform(const std::string& method, std::string_view target) {
   Transfer& transfer = *transfer_;
   transfer.body.clear();
   transfer.error.front() = '\0';
-  transfer.set(CURLOPT_URL, (url_ + std::string{target}).c_str());
+  transfer.set(CURLOPT_URL, (transfer.named_url + std::string{target}).c_str());
   transfer.set(CURLOPT_CUSTOMREQUEST, method.c_str());
   transfer.set(CURLOPT_HTTPHEADER, transfer.headers.get());
   const CURLcode code = curl_easy_perform(transfer.handle.get());

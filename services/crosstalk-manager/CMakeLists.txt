@@ -1,6 +1,6 @@
 crosstalk_program(crosstalk-manager
   crosstalk::api crosstalk::audit crosstalk::budget_link crosstalk::daemon crosstalk::fleet crosstalk::kafka crosstalk::mysql
-  crosstalk::console crosstalk::entries crosstalk::http_client crosstalk::reports
+  crosstalk::console crosstalk::daemon_client crosstalk::entries crosstalk::http_client crosstalk::reports
   crosstalk::differences crosstalk::elastic crosstalk::election crosstalk::zeromq)
 
 file(GLOB web_sources CONFIGURE_DEPENDS web/*.cpp)

@@ -42,6 +42,7 @@ ApiRoute::ApiRoute(Host& host, bool only_reads, PassOn pass_on)
 
 CallPtr ApiRoute::defer_if_asked(const CallPtr& call) {
   if (!call->request.flag("async")) return call;
+  if (futures_.is_full()) throw api::Failure{"Too many asynchronous commands are under way"};
   CallPtr later = defer(*call);
   call->succeed();
   return later;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "daemon_client/daemon_client.hpp"
+
 namespace crosstalk::manager {
 namespace {
 
@@ -13,15 +15,17 @@ constexpr std::string_view passed_on = "via=standby";
 }  // namespace
 
 Forwarder::Forwarder(Host& host, const Settings& settings)
-    : controller_{host,
-                  "budget-controller",
-                  {.url = settings.controller_url, .finds_leader = true, .timeout = patience}},
-      inventory_{host, "inventory", {.url = settings.inventory_url, .timeout = patience}} {
+    : controller_{host, "budget-controller",
+                  for_daemon(
+                      settings.tls,
+                      {.url = settings.controller_url, .finds_leader = true, .timeout = patience})},
+      inventory_{host, "inventory",
+                 for_daemon(settings.tls, {.url = settings.inventory_url, .timeout = patience})} {
   if (!settings.managers_url.empty()) {
-    leader_.emplace(
-        host, "The leading manager",
-        http_client::Settings{
-            .url = settings.managers_url, .finds_leader = true, .timeout = leader_patience});
+    leader_.emplace(host, "The leading manager",
+                    for_manager(settings.tls, {.url = settings.managers_url,
+                                               .finds_leader = true,
+                                               .timeout = leader_patience}));
   }
   const auto to = [observes = settings.observe_only](Target& target) -> http::Handler {
     return [observes, &target](const http::Request& request, const http::Respond& respond) {

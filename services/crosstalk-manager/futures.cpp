@@ -11,6 +11,7 @@ namespace crosstalk::manager {
 namespace {
 
 constexpr Duration reply_life = 10min;
+constexpr long under_way_max = 1000;
 constexpr std::size_t replies_max = 1000;
 constexpr std::size_t reply_bytes_max = std::size_t{64} << 20;
 
@@ -24,10 +25,14 @@ CallPtr Futures::defer(Call& call) {
   replies_[id];
   expire(now);
   call.reply["asyncid"] = id;
-  return std::make_shared<Call>(call.request, call.peer, [this, id](const api::Json& reply) {
-    if (replies_.contains(id)) reply_bytes_ += replies_[id].emplace(api::dump(reply)).size();
-  });
+  return std::make_shared<Call>(call.request, call.peer,
+                                [this, id, counted = under_way_](const api::Json& reply) {
+                                  if (replies_.contains(id))
+                                    reply_bytes_ += replies_[id].emplace(api::dump(reply)).size();
+                                });
 }
+
+bool Futures::is_full() const { return under_way_.use_count() > under_way_max; }
 
 void Futures::collect(Call& call) {
   expire(read_clocks().steady);

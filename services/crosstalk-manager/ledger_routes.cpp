@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "daemon_client/daemon_client.hpp"
 #include "entries/entry.hpp"
 #include "report_reader.hpp"
 
@@ -19,9 +20,9 @@ constexpr int returned_block_size_min = 1 << 20;
 }  // namespace
 
 LedgerRoutes::LedgerRoutes(Host& host, const Settings& settings)
-    : controller_{.url = settings.controller_url,
-                  .finds_leader = true,
-                  .password = host.access.password},
+    : controller_{for_daemon(settings.tls, {.url = settings.controller_url,
+                                            .finds_leader = true,
+                                            .password = host.access.password})},
       protected_campaigns_{settings.protected_campaigns},
       tidying_{host.loop},
       pool_{host.loop, settings.database, database_patience} {

@@ -1,6 +1,7 @@
 #include "api/parse.hpp"
 #include "call.hpp"
 #include "commands.hpp"
+#include "daemon_client/daemon_client.hpp"
 #include "http_client/client.hpp"
 
 namespace crosstalk::manager {
@@ -34,10 +35,10 @@ class ReleaseCommand {
   ReleaseCommand(const Parts& parts, const Settings& settings, const Access& access)
       : parts_{parts},
         protected_{settings.protected_campaigns},
-        controller_{.url = settings.controller_url,
-                    .finds_leader = true,
-                    .timeout = controller_patience,
-                    .password = access.password} {}
+        controller_{for_daemon(settings.tls, {.url = settings.controller_url,
+                                              .finds_leader = true,
+                                              .timeout = controller_patience,
+                                              .password = access.password})} {}
 
   void begin(const CallPtr& call) {
     require_whole_campaign(*call);

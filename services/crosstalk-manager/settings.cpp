@@ -46,7 +46,8 @@ Settings Settings::read(Config& config) {
                                                 config.port("app.port", "$CONTROL"))),
       .writes_cost_columns = config.flag("app.write_cost_columns", false) && !observe_only,
       .observe_only = observe_only,
-      .elk = elastic::Settings::read(config)};
+      .elk = elastic::Settings::read(config),
+      .tls = TlsSettings::read(config)};
   settings.console = ConsoleSettings::read(config, settings);
   return settings;
 }

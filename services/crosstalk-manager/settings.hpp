@@ -5,6 +5,7 @@
 
 #include "campaign/compile.hpp"
 #include "core/address.hpp"
+#include "daemon/tls_settings.hpp"
 #include "elastic/settings.hpp"
 #include "kafka/settings.hpp"
 #include "mysql/login.hpp"
@@ -31,6 +32,7 @@ struct Settings {
   bool observe_only = false;  // Beside another manager, without touching the store or a bidder.
   elastic::Settings elk;
   ConsoleSettings console;
+  TlsSettings tls;
 
   static Settings read(Config& config);
 };

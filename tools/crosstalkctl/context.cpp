@@ -9,6 +9,7 @@
 #include "core/text.hpp"
 #include "daemon/common_settings.hpp"
 #include "daemon/file.hpp"
+#include "daemon_client/daemon_client.hpp"
 #include "mysql/connection.hpp"
 
 namespace crosstalk::ctl {
@@ -104,12 +105,12 @@ http_client::Client& Context::manager() {
   }
   if (url.ends_with("/api")) url.resize(url.rfind('/'));
   try {
-    manager_ = std::make_unique<http_client::Client>(
-        http_client::Settings{.url = url,
-                              .finds_leader = true,
-                              .timeout = timeout(),
-                              .ca_file = text("--ca-file"),
-                              .password = config().text("password", "$PASSWORD")});
+    manager_ = std::make_unique<http_client::Client>(for_manager(
+        TlsSettings::read(config()), {.url = url,
+                                      .finds_leader = true,
+                                      .timeout = timeout(),
+                                      .ca_file = text("--ca-file"),
+                                      .password = config().text("password", "$PASSWORD")}));
   } catch (const std::invalid_argument& mistake) {
     throw Stop{Exit::usage, mistake.what()};
   }
@@ -142,10 +143,12 @@ Json Context::call(const Json& request) {
 Json Context::tell_controller(std::string_view target, std::string_view json) {
   const std::string url = budget_link::read_http_address(config());
   check_config();
-  http_client::Client controller{{.url = url,
-                                  .finds_leader = true,
-                                  .timeout = timeout(),
-                                  .password = config().text("password", "$PASSWORD")}};
+  http_client::Client controller{for_daemon(TlsSettings::read(config()),
+                                            {.url = url,
+                                             .finds_leader = true,
+                                             .timeout = timeout(),
+                                             .ca_file = text("--ca-file"),
+                                             .password = config().text("password", "$PASSWORD")})};
   return api::parse(body_of(controller.post(target, json), controller.url())).value_or(nullptr);
 }
 

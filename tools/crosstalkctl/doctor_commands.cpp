@@ -7,6 +7,7 @@
 #include "commands.hpp"
 #include "core/text.hpp"
 #include "daemon/common_settings.hpp"
+#include "daemon_client/daemon_client.hpp"
 #include "doctor.hpp"
 #include "kafka/cluster.hpp"
 #include "kafka/versions.hpp"
@@ -164,9 +165,11 @@ class Doctor {
   // Its metrics, if it answers and takes our password.
   std::optional<std::string> daemon(Examination& examination, const Address& address,
                                     const std::string& remedy) {
-    http_client::Client client{{.url = address.text(),
-                                .timeout = context_.timeout(),
-                                .password = site_.common.access.password}};
+    http_client::Client client{for_daemon(TlsSettings::read(context_.config()),
+                                          {.url = address.text(),
+                                           .timeout = context_.timeout(),
+                                           .ca_file = context_.text("--ca-file"),
+                                           .password = site_.common.access.password})};
     const auto get = [&client](const char* path) {
       return body_of(client.get(path), client.url());
     };
@@ -218,8 +221,8 @@ std::vector<Finding> examine(Context& context) {
 
 Exit doctor(Context& context) {
   context.set_default_timeout(5s);
-  context.timeout();                                         // A mistake in it is no finding.
-  log::start("crosstalkctl", {.level = log::Level::error});  // Kafka's warnings are findings here.
+  context.timeout();                                   // A mistake in it is no finding.
+  log::start("doctor", {.level = log::Level::error});  // Kafka's warnings are findings here.
   const std::vector<Finding> findings = examine(context);
 
   Json list = Json::array();

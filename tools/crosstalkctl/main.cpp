@@ -6,6 +6,7 @@
 #include "commands.hpp"
 #include "context.hpp"
 #include "core/text.hpp"
+#include "log/log.hpp"
 #include "mysql/connection.hpp"
 #include "terminal.hpp"
 
@@ -23,6 +24,8 @@ Exit complain(const Context& context, Exit status, const std::string& message) {
 Exit run(int argc, char** argv) {
   CommandLine line = CommandLine::parse(argc, argv, all_commands());
   if (line.command == nullptr) return line.status;
+  // Or warnings would mix with the output.
+  log::start("crosstalkctl", {.level = log::Level::warn});
   Context context{std::move(line.given)};
   try {
     const Exit status = line.command->run(context);

@@ -3,6 +3,7 @@
 #include "adstxt/judge.hpp"
 #include "adstxt/request.hpp"
 #include "daemon/common_settings.hpp"
+#include "daemon_client/daemon_client.hpp"
 #include "directory/directory.hpp"
 #include "directory/settings.hpp"
 #include "loop/loop.hpp"
@@ -87,10 +88,11 @@ std::unique_ptr<SellerSource> SellerSource::open(Context& context) {
     context.check_config();
     return std::make_unique<Folder>(context.text("--folder"), std::move(policy));
   }
-  const http_client::Settings settings{.url = url_of_inventory(context),
-                                       .timeout = context.timeout(),
-                                       .ca_file = context.text("--ca-file"),
-                                       .password = context.config().text("password", "$PASSWORD")};
+  const auto settings = for_daemon(TlsSettings::read(context.config()),
+                                   {.url = url_of_inventory(context),
+                                    .timeout = context.timeout(),
+                                    .ca_file = context.text("--ca-file"),
+                                    .password = context.config().text("password", "$PASSWORD")});
   context.check_config();
   try {
     return std::make_unique<Daemon>(settings);

@@ -21,7 +21,9 @@ mysql::Login login_of(const StoreSpec& spec) {
   };
   add("user", "username");
   add("password", "password");
-  const auto login = mysql::Login::parse(url);
+  std::string mistake;
+  const auto login = mysql::Login::parse(url, &mistake);
+  if (!mistake.empty()) throw std::invalid_argument{spec.jdbc_key("url") + ' ' + mistake};
   if (!login) {
     throw std::invalid_argument{spec.jdbc_key("url") +
                                 " must have the form jdbc:mysql://host[:port]/database, and " +

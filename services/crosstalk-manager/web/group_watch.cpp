@@ -1,6 +1,7 @@
 #include "group_watch.hpp"
 
 #include "api/parse.hpp"
+#include "daemon_client/daemon_client.hpp"
 
 namespace crosstalk::manager {
 namespace {
@@ -19,10 +20,10 @@ Money amount_of(const api::Json& account, const std::string& member) {
 GroupWatch::GroupWatch(Host& host, const Settings& settings, Viewers& viewers)
     : loop_{host.loop},
       board_{host.loop, viewers, "groups"},
-      controller_{{.url = settings.controller_url,
-                   .finds_leader = true,
-                   .timeout = patience,
-                   .password = host.access.password}},
+      controller_{for_daemon(settings.tls, {.url = settings.controller_url,
+                                            .finds_leader = true,
+                                            .timeout = patience,
+                                            .password = host.access.password})},
       errand_{host.loop} {}
 
 void GroupWatch::survey(SteadyTime now) {

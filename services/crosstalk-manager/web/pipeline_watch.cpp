@@ -4,6 +4,7 @@
 
 #include "api/parse.hpp"
 #include "core/text.hpp"
+#include "daemon_client/daemon_client.hpp"
 
 namespace crosstalk::manager {
 namespace {
@@ -33,14 +34,15 @@ std::map<std::string, double> series_in(std::string_view metrics) {
 
 }  // namespace
 
-PipelineWatch::Probe::Probe(Host& host, const ConsoleSettings::Daemon& settings)
+PipelineWatch::Probe::Probe(Host& host, const ConsoleSettings::Daemon& settings,
+                            const TlsSettings& tls)
     : daemon{settings},
       is_expected{settings.is_expected},
-      client{{.url = settings.url,
-              .finds_leader = settings.name == "budget-controller",
-              .timeout = patience,
-              .body_size_max = body_size_max,
-              .password = host.access.password}},
+      client{for_daemon(tls, {.url = settings.url,
+                              .finds_leader = settings.name == "budget-controller",
+                              .timeout = patience,
+                              .body_size_max = body_size_max,
+                              .password = host.access.password})},
       errand{host.loop} {}
 
 PipelineWatch::Report PipelineWatch::Probe::ask(bool in_full) try {
@@ -63,7 +65,8 @@ PipelineWatch::Report PipelineWatch::Probe::ask(bool in_full) try {
 }
 
 PipelineWatch::PipelineWatch(Host& host, const Settings& settings) : topics_{host.loop, settings} {
-  for (const auto& daemon : settings.console.daemons) probes_.emplace_back(host, daemon);
+  for (const auto& daemon : settings.console.daemons)
+    probes_.emplace_back(host, daemon, settings.tls);
 }
 
 void PipelineWatch::survey(SteadyTime now, bool in_full) {

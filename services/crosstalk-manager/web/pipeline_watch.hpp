@@ -36,7 +36,7 @@ class PipelineWatch {
     std::map<std::string, std::string> routes;
   };
   struct Probe {
-    Probe(Host& host, const ConsoleSettings::Daemon& settings);
+    Probe(Host& host, const ConsoleSettings::Daemon& settings, const TlsSettings& tls);
     Report ask(bool in_full);
 
     const ConsoleSettings::Daemon daemon;
