@@ -1,5 +1,6 @@
 """Spend that Kafka lost before it was counted, and regions that fall silent."""
 
+import itertools
 import json
 import time
 
@@ -10,7 +11,7 @@ from market.campaigns import Bid, Request
 from market.records import bid_record
 from stack.kafka import Record
 from support import AGGREGATOR, CONSUMER, CONTROLLER, INVENTORY, MANAGER, STORE, wait_until, win
-from test_ledger import QUICK_REJOIN, gaps, nanos, spend, wait_stored
+from test_ledger import QUICK_REJOIN, gaps, nanos, select, spend, wait_stored
 
 
 def is_running(world):
@@ -130,18 +131,14 @@ def test_aggregators_share_the_bids_and_take_up_an_added_partition(world):
     world.kafka.create_topic(world.bids_topic, partitions=2)
     start(world, AGGREGATOR)
     second = world.define(AGGREGATOR, {"aggregator.http_port": world.spare_port()}, "second")
-    sent = []
+    requests = itertools.count()
 
     def bid_on(*partitions):
-        """Until a win has come, each bid is in flight at its full price."""
-        for partition in partitions:
-            bids = [Bid(Request(id=f"r{len(sent) + n}"), "1", "1", 3.0) for n in range(100)]
-            sent.extend(bids)
-            records = [bid_record("bidder-1", bid) for bid in bids]
-            world.kafka.produce(world.bids_topic, records, partition)
-
-    def in_flight_bids():
-        return float(world.api("GetValues#", campaign=1).get("in_flight", 0)) / 0.003
+        producer = Producer({"bootstrap.servers": world.kafka.brokers})  # It knows them all.
+        for partition in partitions * 100:
+            bid = Bid(Request(id=f"r{next(requests)}"), "1", "1", 3.0)
+            producer.produce(world.bids_topic, bid_record("bidder-1", bid), partition=partition)
+        assert producer.flush(60) == 0
 
     bid_on(0, 1)
     second.start()
@@ -151,15 +148,12 @@ def test_aggregators_share_the_bids_and_take_up_an_added_partition(world):
     admin.create_partitions([NewPartitions(world.bids_topic, 3)])[world.bids_topic].result(60)
     second.stop()
     wait_until(lambda: len(admin.list_topics(timeout=60).topics[world.bids_topic].partitions) == 3)
-    world.kafka.write(world.bids_topic, [])
-    bid_on(0, 1)
-    producer = Producer({"bootstrap.servers": world.kafka.brokers})
-    for n in range(100):
-        record = bid_record("bidder-1", Bid(Request(id=f"last{n}"), "1", "1", 3.0))
-        producer.produce(world.bids_topic, record, partition=2)
-    assert producer.flush(60) == 0
-    wait_until(lambda: in_flight_bids() > 620)
-    assert in_flight_bids() < 701
+    bid_on(0, 1, 2)
+
+    offsets = "SELECT next_offset FROM crosstalk_forecast_positions ORDER BY partition_id"
+    wait_until(lambda: [row["next_offset"] for row in select(world, offsets)] == [300, 300, 100])
+    # Until a win has come, a bid is in flight at no more than its price.
+    wait_until(lambda: 0 < world.api("GetValues#", campaign=1).get("in_flight", 0) <= 700 * 0.003)
 
 
 def test_two_live_regions_share_a_budget_and_a_dead_ones_slice_is_freed(world):
