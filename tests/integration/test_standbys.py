@@ -191,7 +191,7 @@ def test_a_manager_that_wakes_commands_nobody_and_stores_nothing(world):
     memory = "SELECT * FROM crosstalk_manager_memory WHERE section NOT LIKE 'bidder%'"
     before = world.database.execute(memory)
     first.thaw()
-    wait_until(lambda: "are dropped" in first.log())
+    wait_until(lambda: "are dropped" in first.log() and "standing by" in first.log())
     assert "standby" in world.api("StartBidder#")["message"]
     assert world.database.execute(memory) == before
     assert bidder.stopped
