@@ -16,6 +16,8 @@ constexpr Duration key_life = 5min;
 constexpr Duration marker_life = 30s;
 constexpr Duration repeat_period_loading = 1s;
 constexpr Duration repeat_period_idle = 5s;
+// Every bidder is sent the whole list, so changes to a small part of it are gathered.
+constexpr Duration gathering_time = 250ms;
 
 }  // namespace
 
@@ -26,14 +28,14 @@ bool CampaignList::accepts(const Wanted& version) const {
   return found == entries_.end() || found->second.version->loads_like(version);
 }
 
-CampaignList::Revision CampaignList::add(const std::vector<WantedPtr>& versions, SteadyTime now) {
+CampaignList::Revision CampaignList::add(const std::vector<WantedPtr>& versions) {
   for (const WantedPtr& version : versions) {
     Entry& entry = entries_[version->id()];
     if (entry.loads++ == 0) entry.version = version;
   }
-  ++revision_;
-  publish(now);
-  return revision_;
+  unpublished_adds_ += versions.size();
+  publish_at_ = std::min(publish_at_, published_at_ + gathering_time);
+  return revision_ + 1;
 }
 
 void CampaignList::remove(const std::vector<WantedPtr>& versions) {
@@ -41,7 +43,7 @@ void CampaignList::remove(const std::vector<WantedPtr>& versions) {
     if (--entries_.at(version->id()).loads == 0) entries_.erase(version->id());
   }
   pool_changed_ = true;
-  publish_at_ = SteadyTime::min();
+  publish_at_ = std::min(publish_at_, published_at_ + (entries_.empty() ? 0ms : gathering_time));
 }
 
 bool CampaignList::has_arrived(Revision revision, const std::vector<std::string>& pool) const {
@@ -58,10 +60,12 @@ void CampaignList::on_pool(std::string_view json) {
 }
 
 void CampaignList::step(SteadyTime now) {
-  if (now >= publish_at_) publish(now);
+  if (now >= publish_at_ || 2 * unpublished_adds_ > entries_.size()) publish(now);
 }
 
 void CampaignList::publish(SteadyTime now) {
+  if (std::exchange(unpublished_adds_, 0) > 0) ++revision_;
+  published_at_ = now;
   std::vector<std::string> campaigns;
   campaigns.reserve(entries_.size());
   for (const auto& [id, entry] : entries_) campaigns.push_back(entry.version->json_to_load());

@@ -23,10 +23,11 @@ class CampaignList {
 
   // Not while another bidder is loading a different version.
   bool accepts(const Wanted& version) const;
-  // Publishes at once.
-  Revision add(const std::vector<WantedPtr>& versions, SteadyTime now);
+  // step() publishes it.
+  Revision add(const std::vector<WantedPtr>& versions);
   void remove(const std::vector<WantedPtr>& versions);
 
+  Revision published() const { return revision_; }
   // Whether a bidder with these names in its pool has that revision or a later one.
   bool has_arrived(Revision revision, const std::vector<std::string>& pool) const;
 
@@ -51,7 +52,9 @@ class CampaignList {
   std::map<std::string, Entry> entries_;
   std::vector<std::string> bidders_;
   Revision revision_ = 0;
+  std::size_t unpublished_adds_ = 0;
   bool pool_changed_ = false;
+  SteadyTime published_at_;
   SteadyTime publish_at_ = SteadyTime::min();
 };
 

@@ -69,7 +69,11 @@ void Fleet::step(SteadyTime now) {
     dismiss(name);
   }
   give_turns(now);
+  const CampaignList::Revision earlier = list_.published();
   list_.step(now);
+  for (auto& [name, bidder] : bidders_) {
+    if (list_.published() != earlier && bidder.is_reloading()) bidder.step(now);
+  }
   if (now >= call_roll_at_) call_roll(now);
 }
 

@@ -48,9 +48,8 @@ void Loader::begin(SteadyTime now) {
     return;
   }
   for (const WantedPtr& version : versions) parts_.holdings.withdraw_receipt(version->id());
-  const CampaignList::Revision revision = parts_.list.add(versions, now);
+  const CampaignList::Revision revision = parts_.list.add(versions);
   load_ = Load{std::move(versions), revision, now + barrier_patience, now};
-  step_load(now);
 }
 
 void Loader::withdraw() {
@@ -109,7 +108,7 @@ void Loader::step_load(SteadyTime now) {
 }
 
 void Loader::ask_for_marker(SteadyTime now) {
-  if (load_->asking || now < load_->ask_at) return;
+  if (load_->asking || now < load_->ask_at || parts_.list.published() < load_->revision) return;
   load_->asking = true;
   load_->ask_at = now + marker_poll_period;
   parts_.requests.ask({.verb = Verb::list_members}, now + marker_patience,
