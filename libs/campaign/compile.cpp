@@ -131,15 +131,21 @@ bool serves(std::string_view regions, std::string_view region) {
   });
 }
 
-std::vector<Campaign> compile(const Tables& tables, const Site& site) {
+void compile(const Tables& tables, const Site& site,
+             const std::function<void(const Campaign&)>& take) {
   Compiler compiler{tables, site};
   const Source source{"campaigns", tables.campaigns};
-  std::vector<Campaign> campaigns;
   for (const std::size_t index : rows_by_id(source)) {
     if (!serves(source.at(index, "regions").value_or(""), site.region)) continue;
-    Campaign& campaign = campaigns.emplace_back();
+    Campaign campaign;
     compiler.read({source, index, campaign.problems}, campaign);
+    take(campaign);
   }
+}
+
+std::vector<Campaign> compile(const Tables& tables, const Site& site) {
+  std::vector<Campaign> campaigns;
+  compile(tables, site, [&](const Campaign& campaign) { campaigns.push_back(campaign); });
   return campaigns;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -36,5 +37,8 @@ bool serves(std::string_view regions, std::string_view region);
 // the problems of the campaigns that use it. Throws std::runtime_error if a row that is in use
 // lacks a column of the stock schema.
 std::vector<Campaign> compile(const Tables& tables, const Site& site);
+// The same, one at a time, for a caller that has most of them already.
+void compile(const Tables& tables, const Site& site,
+             const std::function<void(const Campaign&)>& take);
 
 }  // namespace crosstalk::campaign

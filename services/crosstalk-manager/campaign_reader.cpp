@@ -6,6 +6,8 @@
 #include <malloc.h>
 
 #include "campaign/tables.hpp"
+#include "core/cells.hpp"
+#include "loop/loop.hpp"
 #include "mysql/migrate.hpp"
 #include "queries/queries.hpp"
 
@@ -13,6 +15,11 @@ namespace crosstalk::manager {
 namespace {
 
 using campaign::Tables;
+
+// Summing every row takes the server a second for 100,000 campaigns. So it rests in proportion,
+// and meanwhile sums only the tables that it says were written.
+constexpr int rest_per_work = 50;
+constexpr Duration rest_max = 1min;
 
 const auto table_names = [] {
   std::vector names(campaign::table_names.begin(), campaign::table_names.end());
@@ -40,52 +47,81 @@ std::string select(std::string_view query, std::string_view each, std::string_vi
                      fmt::arg("columns", absl::StrJoin(columns, ", ")));
 }
 
+std::map<std::string, std::string> read_write_times(mysql::Connection& connection) {
+  const std::string tables = absl::StrJoin(
+      table_names, "', '", [](std::string* text, const auto& table) { *text += table.first; });
+  connection.execute(queries::sql("campaigns", "fresh_write_times"));
+  const Table rows =
+      connection.query(fmt::format(pattern("write_times"), fmt::arg("tables", tables)));
+  std::map<std::string, std::string> times;
+  for (std::size_t row = 0; row < rows.row_count(); ++row) {
+    times[text_at(rows, row, 0)] = text_at(rows, row, 1);
+  }
+  return times;
+}
+
 }  // namespace
 
-std::optional<fleet::Campaigns> CampaignReader::read_changes(mysql::Connection& connection) {
+std::optional<fleet::Campaigns> CampaignReader::read_changes(mysql::Connection& connection,
+                                                             Depth depth) {
   if (!std::exchange(last_read_worked_, false)) {
     mysql::migrate(connection, "pacing", {queries::sql("pacing", "version_1")});
   }
-  std::string fingerprint;
+  Survey survey;
   std::optional<Tables> tables;
+  auto write_times = read_write_times(connection);
   // One snapshot, so that an edit of several tables is seen whole or not at all.
   connection.transaction([&] {
-    std::vector<std::vector<std::string>> columns;
-    for (const auto& [table, member] : table_names) {
-      columns.push_back(columns_of(connection, table));
-      const Table sums =
-          connection.query(select("fingerprint", "fingerprint_column", table, columns.back()));
-      fingerprint += fmt::format("{} {} {};", absl::StrJoin(columns.back(), ","), *sums.at(0, 0),
-                                 sums.at(0, 1).value_or(""));
-    }
-    if (fingerprint == fingerprint_) return;
+    survey = take_survey(connection, std::move(write_times), depth);
+    const auto sums = [](const auto& entry) { return entry.second.sums; };
+    if (depth != Depth::everything && std::ranges::equal(survey, survey_, {}, sums, sums)) return;
     tables.emplace();
-    for (std::size_t index = 0; index < table_names.size(); ++index) {
-      const auto& [table, member] = table_names.at(index);
-      *tables.*member = connection.query(select("rows", "column", table, columns[index]));
+    for (const auto& [table, member] : table_names) {
+      *tables.*member = connection.query(select("rows", "column", table, survey[table].columns));
     }
   });
   last_read_worked_ = true;
   // A full read is most of the daemon's memory, and is rare. By the next call all of it is free.
   if (std::exchange(has_just_read_, tables.has_value()) && !tables) malloc_trim(0);
-  if (!tables) return std::nullopt;
-
-  campaigns_ = share_unchanged(campaign::compile(*tables, site_));
-  fingerprint_ = std::move(fingerprint);
-  return campaigns_;
+  if (tables) campaigns_ = compile(*tables);
+  survey_ = std::move(survey);
+  return tables ? std::optional{campaigns_} : std::nullopt;
 }
 
-fleet::Campaigns CampaignReader::share_unchanged(std::vector<campaign::Campaign> compiled) const {
-  absl::flat_hash_map<std::string, fleet::Campaigns::value_type> known;
-  for (const auto& campaign : campaigns_) known.emplace(campaign->id, campaign);
-  fleet::Campaigns campaigns;
-  campaigns.reserve(compiled.size());
-  for (campaign::Campaign& campaign : compiled) {
-    const auto& before = known[campaign.id];
-    campaigns.push_back(before && *before == campaign
-                            ? before
-                            : std::make_shared<const campaign::Campaign>(std::move(campaign)));
+CampaignReader::Survey CampaignReader::take_survey(mysql::Connection& connection,
+                                                   WriteTimes write_times, Depth depth) {
+  const SteadyTime began = read_clocks().steady;
+  const bool sums_all = depth != Depth::glance || began >= sum_all_at_;
+  Survey survey;
+  for (const auto& [table, member] : table_names) {
+    Seen& seen = survey[table] = {columns_of(connection, table), write_times[std::string{table}]};
+    const Seen& before = survey_[table];
+    if (!sums_all && !seen.write_time.empty() && seen.write_time == before.write_time &&
+        seen.columns == before.columns) {
+      seen.sums = before.sums;
+      continue;
+    }
+    const Table sums =
+        connection.query(select("fingerprint", "fingerprint_column", table, seen.columns));
+    seen.sums = fmt::format("{} {} {}", absl::StrJoin(seen.columns, ","), *sums.at(0, 0),
+                            sums.at(0, 1).value_or(""));
   }
+  if (sums_all) {
+    sum_all_at_ = began + std::min(rest_per_work * (read_clocks().steady - began), rest_max);
+  }
+  return survey;
+}
+
+fleet::Campaigns CampaignReader::compile(const Tables& tables) const {
+  absl::flat_hash_map<std::string_view, const fleet::Campaigns::value_type*> known;
+  for (const auto& campaign : campaigns_) known.emplace(campaign->id, &campaign);
+  fleet::Campaigns campaigns;
+  campaign::compile(tables, site_, [&](const campaign::Campaign& campaign) {
+    const auto before = known.find(campaign.id);
+    campaigns.push_back(before != known.end() && **before->second == campaign
+                            ? *before->second
+                            : std::make_shared<const campaign::Campaign>(campaign));
+  });
   return campaigns;
 }
 

@@ -33,10 +33,8 @@ void Catalog::read() {
   timer_.cancel();
   const auto changed = std::make_shared<std::optional<fleet::Campaigns>>();
   database_.run(
-      [this, changed,
-       depth = std::exchange(depth_, Depth::changes)](mysql::Connection& connection) {
-        if (depth == Depth::everything) reader_.forget();
-        *changed = reader_.read_changes(connection);
+      [this, changed, depth = std::exchange(depth_, Depth::glance)](mysql::Connection& connection) {
+        *changed = reader_.read_changes(connection, depth);
       },
       [this, changed, waiters = std::exchange(waiters_, {}),
        began = read_clocks().steady](const auto& fault) {

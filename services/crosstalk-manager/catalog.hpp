@@ -17,7 +17,7 @@ class Catalog {
  public:
   using OnChange = std::function<void(fleet::Campaigns)>;
   using Done = std::function<void(const mysql::Background::Fault&)>;
-  enum class Depth { changes, everything };
+  using Depth = CampaignReader::Depth;
 
   Catalog(Host& host, const Settings& settings, OnChange on_change);
 
