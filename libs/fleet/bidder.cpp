@@ -9,6 +9,8 @@ using protocol::Response;
 using protocol::Verb;
 
 constexpr Duration listing_patience = 1s;
+// Long listings queue behind each other, and asking again would only make that worse.
+constexpr std::size_t campaigns_per_ms_of_patience = 20;
 constexpr Duration start_patience = 3s;  // A bidder takes 2 s to refuse.
 constexpr Duration list_patience = 2min;
 constexpr Duration repeat_period = 1s;
@@ -121,7 +123,8 @@ void Bidder::ask_for_listing(SteadyTime now) {
   loader_.withdraw();
   if (listing_ || loader_.awaits_bidder()) return;
   listing_ = true;
-  requests_.ask({.verb = Verb::list_campaigns}, now + listing_patience,
+  const Duration reading{plan_.campaigns().size() / campaigns_per_ms_of_patience};
+  requests_.ask({.verb = Verb::list_campaigns}, now + listing_patience + reading,
                 [this](const Response* answer) {
                   listing_ = false;
                   if (answer == nullptr) return;

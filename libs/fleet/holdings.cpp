@@ -22,7 +22,7 @@ std::size_t Backlog::size() const {
 
 Holdings::Holdings(const Plan& plan, Memory& memory, std::string section)
     : plan_{plan}, memory_{memory}, section_{std::move(section)} {
-  for (const auto& campaign : plan_.campaigns()) review(campaign->id);
+  for (const std::string& id : plan_.wanted_ids()) review(id);
 }
 
 void Holdings::adopt_listing(const std::vector<std::string>& listed) {

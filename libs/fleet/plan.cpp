@@ -78,6 +78,14 @@ WantedPtr Plan::wanted(const std::string& id) const {
   return found == entries_.end() ? nullptr : found->second.wanted;
 }
 
+std::vector<std::string> Plan::wanted_ids() const {
+  std::vector<std::string> ids;
+  for (const auto& [id, entry] : entries_) {
+    if (entry.wanted) ids.push_back(id);
+  }
+  return ids;
+}
+
 Situation Plan::situation(const campaign::Campaign& campaign, WallTime now) const {
   return {campaign, standing_of_(campaign.id), orders_.is_deleted(campaign.id), now};
 }

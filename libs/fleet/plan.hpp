@@ -34,6 +34,8 @@ class Plan {
   // Both are null for an unknown campaign.
   const campaign::Campaign* find(const std::string& id) const;
   WantedPtr wanted(const std::string& id) const;
+  // Of all that bidders should hold, which may be few of the campaigns.
+  std::vector<std::string> wanted_ids() const;
   bool anything_may_spend() const { return spending_count_ > 0; }
   Situation situation(const campaign::Campaign& campaign, WallTime now) const;
 
