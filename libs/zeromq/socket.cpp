@@ -9,7 +9,9 @@ namespace {
 
 constexpr int queue_length_max = 100'000;  // As a stock bidder's.
 constexpr std::int64_t frame_size_max = std::int64_t{64} << 20;
-constexpr int messages_per_turn = 1024;  // Then the loop's other work gets a turn.
+// After either, the loop's other work gets a turn.
+constexpr int messages_per_turn = 1024;
+constexpr Duration turn_length_max = 20ms;
 
 zmq::context_t& context() {
   static zmq::context_t shared;
@@ -73,7 +75,8 @@ bool Socket::send(std::initializer_list<std::string_view> frames) {
 }
 
 void Socket::receive() {
-  for (int count = 0; count < messages_per_turn; ++count) {
+  const SteadyTime end = read_clocks().steady + turn_length_max;
+  for (int count = 0; count < messages_per_turn && read_clocks().steady < end; ++count) {
     frames_.clear();
     do {
       zmq_msg_t* frame = frames_.emplace_back().handle();
