@@ -13,6 +13,8 @@ constexpr double opening_share = 0.01;
 // A slice is stored anew when it is off by this much of its room.
 constexpr double tolerance = 0.25;
 constexpr double negligible_share = 1e-4;
+// In one round. At a start or at midnight all are due, and no pause should wait for them.
+constexpr std::size_t proposals_max = 4000;
 
 // What a region holds for the period. It brings a little along from the last one, so that it need
 // not pause until it has reserved.
@@ -51,7 +53,9 @@ void Slices::note_stored(const Slice& slice) {
 
 std::vector<Slice> Slices::propose() {
   std::vector<Slice> proposals;
-  for (const LimitKey& key : std::exchange(unsettled_, {})) {
+  std::set<LimitKey> waiting = std::exchange(unsettled_, {});
+  while (!waiting.empty() && proposals.size() < proposals_max) {
+    const LimitKey key = std::move(waiting.extract(waiting.begin()).value());
     const auto found = needs_.find(key);
     if (found == needs_.end()) continue;
     Claim& claim = found->second;
@@ -89,6 +93,8 @@ std::vector<Slice> Slices::propose() {
     if (std::exchange(claim.proposed, proposed) != proposed) touched_.insert(key.campaign);
     if (stays && claim.is_given_up) needs_.erase(found);
   }
+  waiting.merge(unsettled_);
+  unsettled_ = std::move(waiting);
   return proposals;
 }
 
