@@ -11,9 +11,10 @@ SELECT {columns} FROM {table};
 CAST({name} AS CHAR) AS {name};
 
 -- Changes with any row. The `updated_at` columns would miss deletions and edits made in SQL.
+-- The manager adds them up, since a server that is silent over a long sum counts as lost.
 
 -- name: fingerprint
-SELECT COUNT(*), SUM(CRC32(CONCAT_WS(',', {columns}))) FROM {table};
+SELECT CAST(CRC32(CONCAT_WS(',', {columns})) AS CHAR) FROM {table};
 
 -- name: fingerprint_column
 QUOTE(CAST({name} AS BINARY));

@@ -101,10 +101,11 @@ CampaignReader::Survey CampaignReader::take_survey(mysql::Connection& connection
       seen.sums = before.sums;
       continue;
     }
-    const Table sums =
+    const Table rows =
         connection.query(select("fingerprint", "fingerprint_column", table, seen.columns));
-    seen.sums = fmt::format("{} {} {}", absl::StrJoin(seen.columns, ","), *sums.at(0, 0),
-                            sums.at(0, 1).value_or(""));
+    std::int64_t sum = 0;
+    for (std::size_t row = 0; row < rows.row_count(); ++row) sum += number_at(rows, row, 0);
+    seen.sums = fmt::format("{} {} {}", absl::StrJoin(seen.columns, ","), rows.row_count(), sum);
   }
   if (sums_all) {
     sum_all_at_ = began + std::min(rest_per_work * (read_clocks().steady - began), rest_max);
