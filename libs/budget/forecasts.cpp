@@ -68,15 +68,19 @@ Forecasts::Campaign* Forecasts::find(const std::string& campaign) {
   return found == campaigns_.end() ? nullptr : &found->second;
 }
 
-std::vector<CreativeKnowledge> Forecasts::take_unstored(bool all) {
-  std::vector<CreativeKnowledge> unstored;
-  for (const auto& [id, campaign] : campaigns_) {
-    if (!all && !unstored_.contains(id)) continue;
-    for (const auto& [creative, forecaster] : campaign.creatives) {
-      unstored.push_back({id, creative, forecaster.knowledge()});
-    }
+std::vector<CreativeKnowledge> Forecasts::take_unstored(bool all, std::size_t campaigns_max) {
+  if (all) {
+    for (const auto& [id, campaign] : campaigns_) unstored_.insert(id);
   }
-  unstored_.clear();
+  std::vector<CreativeKnowledge> unstored;
+  for (auto id = unstored_.begin(); id != unstored_.end() && campaigns_max > 0; --campaigns_max) {
+    if (const Campaign* campaign = find(*id)) {
+      for (const auto& [creative, forecaster] : campaign->creatives) {
+        unstored.push_back({*id, creative, forecaster.knowledge()});
+      }
+    }
+    unstored_.erase(id++);
+  }
   return unstored;
 }
 

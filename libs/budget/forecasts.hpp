@@ -2,6 +2,7 @@
 
 #include <absl/container/node_hash_map.h>
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
@@ -47,8 +48,10 @@ class Forecasts {
 
   // The campaigns whose outlook has changed since the last call.
   CampaignIds take_touched() { return std::exchange(touched_, {}); }
-  // What has been learnt since the last call, or with `all`, ever.
-  std::vector<CreativeKnowledge> take_unstored(bool all = false);
+  // What has been learnt since the last call, or with `all`, ever. What is past
+  // `campaigns_max` is left for the next call.
+  std::vector<CreativeKnowledge> take_unstored(bool all = false,
+                                               std::size_t campaigns_max = SIZE_MAX);
 
  private:
   Forecaster* forecaster(const std::string& campaign, const std::string& creative,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <string>
 #include <vector>
@@ -17,7 +18,7 @@ using Positions = std::map<wins::Partition, std::int64_t>;
 
 // The knowledge includes exactly the bids before the positions.
 struct Pages {
-  std::vector<budget::CreativeKnowledge> creatives;
+  std::deque<budget::CreativeKnowledge> creatives;  // Of two for one creative, the later counts.
   Positions positions;
 };
 

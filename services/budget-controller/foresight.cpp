@@ -10,12 +10,16 @@ namespace {
 constexpr Duration store_period_min = 10s;
 constexpr Duration store_period_max = 5min;
 constexpr Duration store_time_per_creative = 10ms;
+constexpr std::size_t campaigns_copied_per_turn = 500;
 constexpr Duration bids_late_after = 10s;
 
 }  // namespace
 
 Foresight::Foresight(Host& host, const Settings& settings)
-    : settings_{settings}, metrics_{host.metrics}, database_{host.loop, settings.login} {
+    : settings_{settings},
+      metrics_{host.metrics},
+      copier_{host.loop},
+      database_{host.loop, settings.login} {
   report_losses();
 }
 
@@ -25,6 +29,8 @@ void Foresight::start_over(std::optional<election::Fence> fence) {
   is_loaded_ = false;
   forecasts_.emplace();
   positions_.clear();
+  copier_.cancel();
+  copied_ = {};
   feed_ = {};
   if (fence_ && settings_.predicts) load();
 }
@@ -93,13 +99,31 @@ void Foresight::each_second(SteadyTime now) {
 
   if (!fence_ || !settings_.predicts || database_.pending() > 0) return;
   if (!is_loaded_) return load();
-  if (now >= store_at_) store([] {});
+  if (now < store_at_) return;
+  store_at_ = now + store_period_max;
+  copy_then_store(forecasts_->campaigns().size() / campaigns_copied_per_turn);
+}
+
+// A little at a time, so that no pause waits for it. store() copies again what changes meanwhile.
+void Foresight::copy_then_store(std::size_t turns) {
+  if (turns == 0) return store([] {});
+  copy(campaigns_copied_per_turn);
+  copier_.after(1ms, [this, turns] { copy_then_store(turns - 1); });
+}
+
+void Foresight::copy(std::size_t campaigns_max) {
+  // After a failure, what that attempt held has to go again.
+  const bool all = store_fault_.ongoing() && copied_.creatives.empty();
+  std::ranges::move(forecasts_->take_unstored(all, campaigns_max),
+                    std::back_inserter(copied_.creatives));
 }
 
 void Foresight::store(const Task& done) {
   if (!is_loaded_) return done();
-  // After a failure, what that attempt held has to go again.
-  notebook::Pages pages{forecasts_->take_unstored(store_fault_.ongoing()), positions_};
+  copier_.cancel();
+  copy(SIZE_MAX);
+  notebook::Pages pages = std::exchange(copied_, {});
+  pages.positions = positions_;
   store_at_ =
       read_clocks().steady + std::clamp(store_time_per_creative * std::ssize(pages.creatives),
                                         store_period_min, store_period_max);

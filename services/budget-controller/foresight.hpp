@@ -48,6 +48,8 @@ class Foresight {
   };
 
   void load();
+  void copy(std::size_t campaigns_max);
+  void copy_then_store(std::size_t turns);
   void report_losses();
   std::int64_t position(const wins::Partition& partition) const;
 
@@ -64,6 +66,8 @@ class Foresight {
   std::optional<election::Fence> fence_;
   bool is_loaded_ = false;
   SteadyTime store_at_;
+  notebook::Pages copied_;  // For the next store.
+  Timer copier_;
   ClockWatch clock_;
   log::Outage store_fault_{"Storing what was learnt"};
   log::Outage bids_fault_{"The feed of bids"};
