@@ -16,6 +16,7 @@ namespace {
 
 constexpr Duration answer_patience = 2s;
 constexpr std::size_t open_questions_max = 10'000;
+constexpr std::size_t told_per_turn = 1000;
 // How soon to try again while there is no connection.
 constexpr Duration retry_period = 100ms;
 
@@ -148,9 +149,20 @@ class Client::Impl {
 
   void review() {
     const SteadyTime now = read_clocks().steady;
-    const std::vector<std::string> changed = permits_.review(now);
-    if (const auto next = permits_.next_review()) expiry_.after(*next - now, [this] { review(); });
-    const bool current = judged_ >= terms_sent_in_ && !permits_.controller_is_silent();
+    for (std::string& campaign : permits_.review(now)) {
+      if (untold_.insert(campaign).second) untold_order_.push_back(std::move(campaign));
+    }
+    // When all change at once, telling of them in one turn would let the permits run out again.
+    // The latest go first, so that one budget's end does not wait for the rest.
+    std::vector<std::string> changed;
+    for (; !untold_.empty() && changed.size() < told_per_turn; untold_order_.pop_back()) {
+      untold_.erase(untold_order_.back());
+      changed.push_back(std::move(untold_order_.back()));
+    }
+    if (const auto next = untold_.empty() ? permits_.next_review() : now)
+      expiry_.after(*next - now, [this] { review(); });
+    const bool current = judged_ >= terms_sent_in_ && !permits_.controller_is_silent() &&
+                         (current_ || untold_.empty());
     if (std::exchange(current_, current) != current || !changed.empty()) on_change_(changed);
   }
 
@@ -159,6 +171,8 @@ class Client::Impl {
   Conversation conversation_{read_clocks()};
   absl::node_hash_map<std::string, CampaignTerms> terms_;
   budget::Permits permits_;
+  absl::flat_hash_set<std::string> untold_;  // Campaigns whose standing has changed.
+  std::vector<std::string> untold_order_;
   std::int64_t terms_sent_in_ = 1;  // Message numbers.
   std::int64_t judged_ = 0;
   bool current_ = false;
