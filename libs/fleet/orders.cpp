@@ -36,6 +36,10 @@ std::optional<std::string> Orders::weights(const std::string& campaign) const {
   return stored == "none" ? "" : stored;
 }
 
+std::pair<Memory::Section, Memory::Section> Orders::about_campaigns() const {
+  return {memory_.section("deleted"), memory_.section("weights")};
+}
+
 void Orders::load_list(const std::string& name, const std::string& instruction, WallTime now) {
   memory_.set("lists", name, std::to_string(epoch_ms(now)) + ' ' + instruction);
 }

@@ -27,6 +27,9 @@ class Orders {
   // Nothing if none were ever set.
   std::optional<std::string> weights(const std::string& campaign) const;
 
+  // All deletions and weights.
+  std::pair<Memory::Section, Memory::Section> about_campaigns() const;
+
   // Every bidder is to run `instruction` once, in place of any earlier one for that list. The
   // time tells a repeat, which loads the list's new contents, from the first.
   void load_list(const std::string& name, const std::string& instruction, WallTime now);

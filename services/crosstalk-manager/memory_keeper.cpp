@@ -3,6 +3,7 @@
 #include <set>
 #include <utility>
 
+#include "fleet/orders.hpp"
 #include "queries/queries.hpp"
 
 namespace crosstalk::manager {
@@ -11,6 +12,8 @@ namespace {
 using Entries = std::vector<fleet::Memory::Entry>;
 
 constexpr std::size_t audits_waiting_max = 10'000;
+// Receipts come in streams, and a transaction for each would cost more than its add.
+constexpr Duration gathering_time = 50ms;
 
 std::string_view sql(std::string_view name) { return queries::sql("manager", name); }
 
@@ -82,6 +85,7 @@ void MemoryKeeper::commit(audit::Entry entry, std::function<void(bool)> done) {
   }
   if (failing()) return done(false);
   waiters_.push_back(std::move(done));
+  retry_at_ = {};
   step(read_clocks().steady);
 }
 
@@ -105,9 +109,11 @@ void MemoryKeeper::load() {
         fence_ = reading->fence;
         if (load != loads_wanted_) return;
         takes_over_ = false;
+        const fleet::Orders orders{memory_};
+        const auto before = orders.about_campaigns();
         memory_.load(reading->entries);
         loaded_ = has_ever_loaded_ = true;
-        on_loaded_();
+        if (orders.about_campaigns() != before) on_loaded_();
       });
 }
 
@@ -160,6 +166,7 @@ void MemoryKeeper::finish(const mysql::Background::Fault& fault) {
   } else {
     outage_.recovered();
     retry_.reset();
+    if (loaded_ && waiters_.empty()) retry_at_ = read_clocks().steady + gathering_time;
   }
 }
 

@@ -17,7 +17,7 @@ namespace crosstalk::manager {
 // Keeps the manager's memory in MySQL, with the audit entries of operators' changes to it.
 class MemoryKeeper {
  public:
-  // `on_loaded` runs on the host's loop, after each load.
+  // `on_loaded` runs on the host's loop, after each load that changes orders about campaigns.
   MemoryKeeper(Host& host, const Settings& settings, fleet::Memory& memory, Task on_loaded);
 
   // Starts to load or store, if that is due. Call it often.

@@ -9,6 +9,7 @@ namespace crosstalk::manager {
 namespace {
 
 constexpr Duration tick_period = 50ms;
+constexpr std::size_t bidders_per_ms_of_delay = 100;
 constexpr Duration echo_silence_max = 6s;
 constexpr Duration standby_reload_period = 30s;
 
@@ -64,9 +65,10 @@ void Steering::review(const std::string& campaign) {
   step_soon();
 }
 
-// One step for all that has arrived together.
+// One step for all that has arrived together. It visits every bidder, so with many it waits longer.
 void Steering::step_soon() {
-  if (!std::exchange(step_due_, true)) soon_.after(0ms, [this] { step(); });
+  const Duration delay{fleet_ ? fleet_->bidders().size() / bidders_per_ms_of_delay : 0};
+  if (!std::exchange(step_due_, true)) soon_.after(delay, [this] { step(); });
 }
 
 void Steering::step() {
