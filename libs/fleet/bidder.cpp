@@ -72,16 +72,16 @@ void Bidder::on_response(const Response& response, SteadyTime now) {
   if (requests_.on_response(response)) ignoring_since_.reset();
 }
 
-void Bidder::step(SteadyTime now) {
+void Bidder::step(SteadyTime now, std::size_t fleet_size) {
   if (requests_.expire(now)) {
     listed_ = false;
     ignoring_since_ = ignoring_since_.value_or(now);
   }
   if (!owes_a_stop()) ignoring_since_.reset();
   runaway_ &= ignoring_since_.has_value();
-  tuner_.send_pauses(now);
+  tuner_.send_pauses(now, fleet_size);
   // Each resume brings another pause, and with enough of them a stopped bidder would never start.
-  if (may_reload()) tuner_.send_adjustments(now);
+  if (may_reload()) tuner_.send_adjustments(now, fleet_size);
   if (!listed_) ask_for_listing(now);
   load_lists(now);
   if (must_stay_stopped()) return keep_stopped(now);

@@ -54,7 +54,7 @@ class Bidder {
   }
 
   // Sends all that is due, apart from reloads that must wait for their turn.
-  void step(SteadyTime now);
+  void step(SteadyTime now, std::size_t fleet_size);
   // Begins one of those, if there is one and the bidder can take it.
   void take_turn(SteadyTime now);
 

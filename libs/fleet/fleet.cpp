@@ -60,7 +60,7 @@ void Fleet::step(SteadyTime now) {
   }
   std::vector<std::string> silent;
   for (auto& [name, bidder] : bidders_) {
-    bidder.step(now);
+    bidder.step(now, bidders_.size());
     if (now - bidder.last_heard() > silence_max) silent.push_back(name);
   }
   for (const std::string& name : silent) {
@@ -72,7 +72,7 @@ void Fleet::step(SteadyTime now) {
   const CampaignList::Revision earlier = list_.published();
   list_.step(now);
   for (auto& [name, bidder] : bidders_) {
-    if (list_.published() != earlier && bidder.is_reloading()) bidder.step(now);
+    if (list_.published() != earlier && bidder.is_reloading()) bidder.step(now, bidders_.size());
   }
   if (now >= call_roll_at_) call_roll(now);
 }

@@ -1,15 +1,19 @@
 #include "fleet/tuner.hpp"
 
+#include <algorithm>
+
 namespace crosstalk::fleet {
 namespace {
 
 using protocol::Verb;
 
-// Other changes get only part of the room, so that they never hold up a pause.
-constexpr std::size_t unanswered_max = 64;
-constexpr std::size_t unanswered_adjustments_max = 32;
 constexpr Duration patience = 1s;
 constexpr Duration second_look_delay = 4s;
+
+// The answers of all bidders must be read within their patience, or all would be asked for again.
+std::size_t room_in(std::size_t fleet_size) {
+  return std::clamp<std::size_t>(2048 / fleet_size, 4, 64);
+}
 
 // Once round, from after `last`, until `serve` says that there is no room.
 void serve_in_turn(const std::set<std::string>& campaigns, std::string& last, const auto& serve) {
@@ -23,7 +27,8 @@ void serve_in_turn(const std::set<std::string>& campaigns, std::string& last, co
 
 }  // namespace
 
-void Tuner::send_pauses(SteadyTime now) {
+void Tuner::send_pauses(SteadyTime now, std::size_t fleet_size) {
+  const std::size_t unanswered_max = room_in(fleet_size);
   std::erase_if(second_looks_, [now](const auto& entry) {
     const auto& [due_at, doubt] = entry.second;
     if (due_at <= now) doubt();
@@ -39,7 +44,9 @@ void Tuner::send_pauses(SteadyTime now) {
   });
 }
 
-void Tuner::send_adjustments(SteadyTime now) {
+void Tuner::send_adjustments(SteadyTime now, std::size_t fleet_size) {
+  // Only part of the room, so that they never hold up a pause.
+  const std::size_t unanswered_adjustments_max = room_in(fleet_size) / 2;
   serve_in_turn(holdings_.backlog().adjustments, last_adjusted_, [&](const std::string& campaign) {
     if (unanswered_.size() >= unanswered_adjustments_max) return false;
     if (reloading_.contains(campaign)) return true;

@@ -15,8 +15,8 @@ class Tuner {
  public:
   Tuner(Holdings& holdings, Requests& requests) : holdings_{holdings}, requests_{requests} {}
 
-  void send_pauses(SteadyTime now);
-  void send_adjustments(SteadyTime now);
+  void send_pauses(SteadyTime now, std::size_t fleet_size);
+  void send_adjustments(SteadyTime now, std::size_t fleet_size);
 
   // Between these two, the campaign is only ever paused. The second says whether a price may have
   // landed on the new version.
