@@ -39,7 +39,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--seed", type=int, default=random.randrange(1_000_000))
     parser.add_argument("--only", action="append", default=[])
     parser.add_argument("--gone-in", type=positive)
-    parser.add_argument("--jobs", type=positive, default=4)
+    parser.add_argument("--jobs", type=positive, default=max(1, len(os.sched_getaffinity(0)) // 2))
     parser.add_argument("--dir", type=lambda text: Path(text).expanduser())
     parser.add_argument("--list", action="store_true")
     return parser.parse_args()
