@@ -63,16 +63,22 @@ Json write(const T& value) {
   }
 }
 
+// The library would cast 1e30 to an integer, which is undefined. It refuses a null.
+const Json& whole(const Json& json) {
+  static const Json null;
+  return json.is_number_float() ? null : json;
+}
+
 template <typename T>
 void read(const Json& json, T& value) {
   if constexpr (std::is_same_v<T, Money>) {
-    value = Money::from_nanos(json.get<std::int64_t>());
+    value = Money::from_nanos(whole(json).get<std::int64_t>());
   } else if constexpr (std::is_same_v<T, WallTime>) {
-    value = from_epoch_ms(json.get<std::int64_t>());
+    value = from_epoch_ms(whole(json).get<std::int64_t>());
   } else if constexpr (std::is_same_v<T, std::optional<double>>) {
     if (!json.is_null()) value = json.get<double>();
   } else if constexpr (std::is_scalar_v<T> || std::is_same_v<T, std::string>) {
-    json.get_to(value);
+    (std::is_floating_point_v<T> ? json : whole(json)).get_to(value);
   } else if constexpr (requires { typename T::mapped_type; }) {
     for (const Json& entry : json) {
       typename T::key_type key;

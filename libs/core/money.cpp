@@ -1,10 +1,11 @@
 #include "core/money.hpp"
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/numbers.h>
 #include <fmt/format.h>
 
 #include <algorithm>
+
+#include "core/text.hpp"
 
 namespace crosstalk {
 namespace {
@@ -34,11 +35,13 @@ std::optional<Money> parse_scaled(std::string_view text, int decimals) {
 
   int exponent = 0;
   if (!text.empty()) {
-    if (absl::ascii_tolower(text.front()) != 'e' ||
-        !absl::SimpleAtoi({text.data() + 1, text.size() - 1}, &exponent) ||
-        exponent > exponent_max || exponent < -exponent_max) {
-      return std::nullopt;
-    }
+    if (absl::ascii_tolower(text.front()) != 'e') return std::nullopt;
+    text.remove_prefix(1);
+    const int sign = text.starts_with('-') ? -1 : 1;
+    if (sign < 0 || text.starts_with('+')) text.remove_prefix(1);
+    const auto size = parse_number<std::uint16_t>(text);
+    if (!size || *size > exponent_max) return std::nullopt;
+    exponent = sign * *size;
   }
 
   const auto digit = [&](std::size_t index) {

@@ -1,3 +1,4 @@
+#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -12,13 +13,9 @@ namespace {
 
 // Without a currency, or spaces and apostrophes between digits. Brackets become a minus.
 std::string bare(std::string text) {
-  constexpr std::array<std::string_view, 13> ornaments{
-      "USD", "EUR", "GBP", "US$", "$", "€", "£", "¥", " ", "'", "’", "\u202F", "\u2009"};
-  for (const std::string_view ornament : ornaments) {
-    for (std::size_t at = 0; (at = text.find(ornament, at)) != std::string::npos;) {
-      text.erase(at, ornament.size());
-    }
-  }
+  constexpr std::array ornaments{"USD", "EUR", "GBP", "US$", "$",      "€",     "£",
+                                 "¥",   " ",   "'",   "’",   "\u202F", "\u2009"};
+  for (const char* ornament : ornaments) absl::StrReplaceAll({{ornament, ""}}, &text);
   if (text.starts_with("−")) text.replace(0, std::string_view{"−"}.size(), "-");
   if (text.starts_with('(') && text.ends_with(')')) text = '-' + text.substr(1, text.size() - 2);
   if (text.ends_with('-')) text = '-' + text.substr(0, text.size() - 1);

@@ -1,5 +1,6 @@
 #include "csv/sheet.hpp"
 
+#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -17,12 +18,7 @@ namespace {
 constexpr std::size_t title_rows_max = 50;
 
 std::string trimmed(std::string_view cell) {
-  constexpr std::string_view no_break_space = "\xC2\xA0";
-  std::string text{cell};
-  for (std::size_t at = 0; (at = text.find(no_break_space, at)) != std::string::npos;) {
-    text.replace(at, no_break_space.size(), " ");
-  }
-  return std::string{trim(text)};
+  return std::string{trim(absl::StrReplaceAll({cell.data(), cell.size()}, {{"\u00A0", " "}}))};
 }
 
 class Scanner {
@@ -33,15 +29,19 @@ class Scanner {
     if (text_.empty()) return std::nullopt;
     Row row{line_};
     std::string cell;
+    bool is_blank = true;
     while (!text_.empty()) {
       const char next = take();
       if (next == '\n') break;
       if (next == separator_) {
         row.cells.push_back(trimmed(std::exchange(cell, {})));
-      } else if (next == '"' && trim(cell).empty()) {
+        is_blank = true;
+      } else if (next == '"' && is_blank) {
         cell = quoted();
+        is_blank = trim(cell).empty();
       } else {
         cell += next;
+        is_blank = is_blank && trim({&next, 1}).empty();
       }
     }
     row.cells.push_back(trimmed(cell));

@@ -17,6 +17,7 @@
 namespace crosstalk::log_lines {
 namespace {
 
+constexpr std::size_t text_size_max = 4096;
 constexpr std::size_t column_max = 128;
 constexpr std::size_t value_size_max = 100;
 constexpr std::size_t value_size_min = 24;
@@ -53,6 +54,8 @@ void read_reference(std::string_view reference, Piece& piece) {
 }
 
 std::vector<Piece> read_pieces(std::string_view text) {
+  if (text.size() > text_size_max) refuse("it is too long");
+  if (text.find('\0') != text.npos) refuse("a NUL would cut the name short");
   std::vector<Piece> pieces(1);
   while (!text.empty()) {
     std::size_t size = 1;

@@ -13,8 +13,8 @@ Lease Lease::load(const std::string& name, std::string_view file, SteadyTime now
   read_records(name, file, [&](const Record& record) {
     lease.deadman_key_ = record.key;
     lease.holder_ = record.body;
-    if (!lease.holder_.empty()) lease.ends_ = now + lease_grace;
   });
+  if (!lease.holder_.empty()) lease.ends_ = now + lease_grace;
   return lease;
 }
 
