@@ -258,7 +258,9 @@ def peak_memory_mb(command, folder):
     return json.loads(summary), int(kilobytes) / 1024
 
 
-not_sanitized = pytest.mark.skipif("debug" in os.environ.get("CROSSTALK_BUILD", ""), reason="ASan")
+not_sanitized = pytest.mark.skipif(
+    os.environ.get("CROSSTALK_BUILD", "").endswith(("debug", "threads")), reason="sanitized"
+)
 
 
 @not_sanitized
