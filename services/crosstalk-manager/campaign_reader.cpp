@@ -7,7 +7,9 @@
 
 #include "campaign/tables.hpp"
 #include "core/cells.hpp"
+#include "log/log.hpp"
 #include "loop/loop.hpp"
+#include "mysql/campaign_schema.hpp"
 #include "mysql/migrate.hpp"
 #include "queries/queries.hpp"
 
@@ -66,6 +68,11 @@ std::optional<fleet::Campaigns> CampaignReader::read_changes(mysql::Connection& 
                                                              Depth depth) {
   if (!std::exchange(last_read_worked_, false)) {
     mysql::migrate(connection, "pacing", {queries::sql("pacing", "version_1")});
+    // Tables that vanish from under known campaigns are being restored, and are left alone.
+    if (campaigns_.empty() && mysql::awaits_campaign_tables(connection)) {
+      log::info("The database is empty: creating the campaign tables");
+      mysql::create_campaign_tables(connection);
+    }
   }
   Survey survey;
   std::optional<Tables> tables;
