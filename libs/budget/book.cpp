@@ -1,6 +1,7 @@
 #include "budget/book.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace crosstalk::budget {
 namespace {
@@ -10,6 +11,8 @@ using wins::AdType;
 AdType type_of(CreativeKind kind) {
   return kind == CreativeKind::banner ? AdType::banner : AdType::video;
 }
+
+auto octave_of(Money amount) { return std::bit_width(static_cast<std::uint64_t>(amount.nanos())); }
 
 }  // namespace
 
@@ -164,8 +167,10 @@ Money Book::pace(const std::string& campaign) const {
 void Book::age_paces() {
   for (auto& [campaign, pace] : paces_) {
     const Money faded = Money::from_nanos(pace.peak.nanos() / 20 * 19);  // Halves in 14 s.
+    // One win takes minutes to fade, and is not worth a new judgement in each second of them.
+    if (pace.this_second > Money{} || octave_of(faded) != octave_of(pace.peak))
+      touched_.insert(campaign);
     pace = {.peak = std::max(faded, pace.this_second)};
-    touched_.insert(campaign);
   }
   absl::erase_if(paces_, [](const auto& entry) { return entry.second.peak == Money{}; });
 }
