@@ -1,0 +1,61 @@
+#include <gtest/gtest.h>
+
+#include "protocol/context.hpp"
+#include "world.hpp"
+
+namespace crosstalk::fleet {
+namespace {
+
+struct ListCounter : Wire {
+  std::string next_id() override { return "id"; }
+  void send(const protocol::Command& /*command*/) override {}
+  void set(std::string_view key, std::string_view json, Duration /*life*/) override {
+    if (key == protocol::campaigns_key) lists.emplace_back(json);
+  }
+
+  std::vector<std::string> lists;
+};
+
+TEST(LargeFleet, AddsToALongListAreGatheredAndNoneWaitsLong) {
+  World world;
+  ListCounter wire;
+  CampaignList list{wire};
+  SteadyTime now;
+  CampaignList::Revision last = 0;
+  for (int number = 0; number < 100; ++number) {
+    world.put(runnable(std::to_string(number), {banner("7", "2")}));
+    last = list.add({world.plan.wanted(std::to_string(number))});
+    list.step(now += 1ms);
+  }
+  EXPECT_LT(list.published(), last);
+  list.step(now + 250ms);
+  EXPECT_EQ(list.published(), last);
+  EXPECT_LE(wire.lists.size(), 8);
+  EXPECT_NE(wire.lists.back().find(R"("adId":"99")"), std::string::npos);
+}
+
+TEST(LargeFleet, SharesTheRoomForUnansweredPauses) {
+  constexpr int campaigns = 20;
+  World world;
+  for (int id = 0; id < campaigns; ++id)
+    world.put(runnable(std::to_string(id), {banner("7", "2")}));
+  std::vector<FakeBidder*> bidders(128);
+  for (FakeBidder*& bidder : bidders)
+    bidder = &world.add_bidder(std::to_string(&bidder - bidders.data()));
+  world.advance(2s);
+  for (FakeBidder* bidder : bidders) {
+    ASSERT_TRUE(bidder->bids_on("9"));
+    bidder->received.clear();
+    bidder->command_delay = 100ms;
+  }
+
+  for (int id = 0; id < campaigns; ++id)
+    world.set_reason(std::to_string(id), budget::Reason::spend_unknown);
+  world.advance(150ms);
+  for (const FakeBidder* bidder : bidders) EXPECT_EQ(bidder->count(protocol::Verb::set_price), 16);
+  world.advance(150ms);
+  for (const FakeBidder* bidder : bidders) EXPECT_FALSE(bidder->bids_on("9"));
+}
+
+}  // namespace
+}  // namespace crosstalk::fleet

@@ -1,0 +1,1 @@
+crosstalk_program(fleet-load crosstalk::protocol simdjson::simdjson PkgConfig::zmq)
