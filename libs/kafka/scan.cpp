@@ -9,7 +9,8 @@ namespace crosstalk::kafka {
 
 void scan(const Settings& settings, const std::string& topic, Duration patience,
           const std::function<bool(const Event&)>& visit, std::int64_t tail) {
-  const auto count = static_cast<int>(Cluster{settings}.survey(topic).end_offsets.size());
+  const std::vector<std::int64_t> ends = Cluster{settings}.survey(topic).end_offsets;
+  const auto count = static_cast<int>(ends.size());
   const Handle handle =
       make_handle(RD_KAFKA_CONSUMER, make_conf({{"fetch.wait.max.ms", "10"}}, settings,
                                                {{"enable.partition.eof", "true"},
@@ -33,6 +34,9 @@ void scan(const Settings& settings, const std::string& topic, Duration patience,
       continue;
     }
     check(message ? message->err : RD_KAFKA_RESP_ERR__TIMED_OUT, action);
+    if (!unread.contains(message->partition)) continue;
+    // librdkafka tells of an end only after an empty fetch, which a busy topic may never allow.
+    if (message->offset + 1 >= ends.at(message->partition)) unread.erase(message->partition);
     if (!visit(record_in(*message))) return;
   }
 }

@@ -6,6 +6,7 @@ import itertools
 import json
 import random
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from urllib.parse import urlencode
@@ -168,6 +169,13 @@ def test_mended_dead_letters_are_booked_once(world, tmp_path):
     assert world.api("GetValues#", campaign=7)["total_value"] == Decimal("0.005")
     assert report(world)["total"]["wins"] == 2
     assert "No dead letter" in world.ctl("dead-letters")
+
+    # The list ends although the topic never rests.
+    again = world.kafka.read(world.dead_letter_topic)[0].value()
+    with ThreadPoolExecutor() as background:
+        listing = background.submit(world.ctl, "dead-letters")
+        wait_until(lambda: world.kafka.produce(world.dead_letter_topic, [again]) or listing.done())
+    assert "No dead letter" in listing.result()
 
 
 def test_cost_columns_are_written_only_if_asked(world):
