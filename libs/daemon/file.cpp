@@ -1,5 +1,6 @@
 #include "daemon/file.hpp"
 
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <array>
@@ -38,7 +39,9 @@ Environment with_files(const Environment& given, std::string_view settings) {
     value = read_file(path);
     if (value.starts_with("\xEF\xBB\xBF")) value.erase(0, 3);
     value.erase(value.find_last_not_of("\r\n") + 1);
-    if (value.empty()) throw std::runtime_error{variable + " names an empty file: " + path};
+    if (value.empty()) {
+      throw std::runtime_error{fmt::format("{} names an empty file: {}", variable, path)};
+    }
   }
   return environment;
 }

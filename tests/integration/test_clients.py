@@ -13,6 +13,7 @@ from jsonschema import Draft202012Validator, ValidationError
 
 import openapi
 from crosstalk_client import Budget, Client, CommandFailed, Denied, Price, Unreachable
+from manual import examples
 from stack.base import ROOT
 from support import BUILD, MANAGER, wait_until, win
 
@@ -28,12 +29,6 @@ def site(world):
     bidder = world.start_bidder()
     wait_until(lambda: len(bidder.prices()) == 4)
     return world
-
-
-def examples(page, language):
-    """Each block of code, with the JSON block that directly follows it, if any."""
-    pattern = rf"```{language}\n(.*?)```\n(?:\n```json\n(.*?)```)?"
-    return re.findall(pattern, (ROOT / page).read_text(), re.DOTALL)
 
 
 def run(site, *command):
