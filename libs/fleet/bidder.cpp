@@ -14,6 +14,9 @@ constexpr std::size_t campaigns_per_ms_of_patience = 20;
 constexpr Duration start_patience = 3s;  // A bidder takes 2 s to refuse.
 constexpr Duration list_patience = 2min;
 constexpr Duration repeat_period = 1s;
+// An earlier manager's last prices can still be landing, each on a thread of its own, when the
+// first listing is answered. Ours must come after them.
+constexpr Duration settling_time = 100ms;
 constexpr Duration runaway_patience = 10s;
 // Each takes 1.5 s, during which the others go on bidding.
 constexpr std::size_t removals_instead_of_a_stop_max = 2;
@@ -73,6 +76,7 @@ void Bidder::on_response(const Response& response, SteadyTime now) {
 }
 
 void Bidder::step(SteadyTime now, std::size_t fleet_size) {
+  if (tune_from_ > now) return must_stay_stopped() ? keep_stopped(now) : void();
   if (requests_.expire(now)) {
     listed_ = false;
     ignoring_since_ = ignoring_since_.value_or(now);
@@ -94,6 +98,7 @@ void Bidder::step(SteadyTime now, std::size_t fleet_size) {
 }
 
 void Bidder::take_turn(SteadyTime now) {
+  if (tune_from_ > now) return;
   if (must_stay_stopped() || !listed_ || loader_.is_busy() || starting_) return;
   if (!may_reload() || !holdings_.backlog().urgent_removals.empty() || lacks_lists()) return;
   loader_.begin(now);
@@ -129,6 +134,8 @@ void Bidder::ask_for_listing(SteadyTime now) {
                   listing_ = false;
                   if (answer == nullptr) return;
                   holdings_.adopt_listing(answer->listed());
+                  if (!tune_from_)
+                    tune_from_ = last_heard_ + (holdings_.empty() ? 0ms : settling_time);
                   listed_ = true;
                 });
 }

@@ -114,6 +114,7 @@ class Bidder {
   SteadyTime start_at_ = SteadyTime::min();
   SteadyTime last_heard_;
   SteadyTime last_turn_ = SteadyTime::min();
+  std::optional<SteadyTime> tune_from_;  // Set by the first listing.
 };
 
 }  // namespace crosstalk::fleet

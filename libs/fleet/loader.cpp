@@ -19,6 +19,8 @@ constexpr Duration marker_poll_period = 40ms;
 constexpr Duration add_patience = 9s;
 constexpr Duration add_patience_per_campaign = 2s;
 constexpr Duration removal_patience = 5s;
+constexpr Duration add_overdue_after = 3s;  // Twice what a stock bidder takes.
+constexpr Duration stop_period = 1s;
 
 // Failures are remembered per version, so that an edit is tried at once.
 std::string retry_key(const Wanted& version) {
@@ -29,7 +31,7 @@ std::string retry_key(const Wanted& version) {
 
 void Loader::step(SteadyTime now) {
   now_ = now;
-  if (commanded_) return;
+  if (commanded_) return watch_add(now);
   const auto& urgent = parts_.holdings.backlog().urgent_removals;
   if (!urgent.empty()) {
     drop_load();
@@ -128,10 +130,26 @@ void Loader::send_add(SteadyTime now) {
   }
   const auto count = std::ssize(load_->versions);
   commanded_ = true;
+  load_->ask_at = now + add_overdue_after;
   parts_.requests.ask(
       {.verb = count == 1 ? Verb::add_campaign : Verb::add_campaigns, .target = ids},
       now + add_patience + count * add_patience_per_campaign,
       [this](const Response* answer) { finish_add(answer); }, [this] { on_done_(false); });
+}
+
+// If the answer is lost, no delete can be sent for many seconds, and no price for what was loaded.
+void Loader::watch_add(SteadyTime now) {
+  if (!load_ || now < load_->ask_at) return;
+  const auto may_overspend = [this](const WantedPtr& version) {
+    const WantedPtr wanted = parts_.plan.wanted(version->id());
+    return version->bids_once_loaded() &&
+           (!wanted || !wanted->may_spend || !wanted->loads_like(*version));
+  };
+  if (parts_.holdings.backlog().urgent_removals.empty() &&
+      std::ranges::none_of(load_->versions, may_overspend))
+    return;
+  load_->ask_at = now + stop_period;
+  parts_.requests.tell(Verb::stop_bidder);
 }
 
 void Loader::finish_add(const Response* answer) {

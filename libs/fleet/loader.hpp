@@ -59,6 +59,7 @@ class Loader {
   void step_load(SteadyTime now);
   void ask_for_marker(SteadyTime now);
   void send_add(SteadyTime now);
+  void watch_add(SteadyTime now);
   void finish_add(const protocol::Response* answer);
   void send_removal(const std::string& campaign, SteadyTime now);
   void drop_load();

@@ -1,1 +1,1 @@
-crosstalk_test(fleet crosstalk::fleet nlohmann_json::nlohmann_json)
+crosstalk_test(fleet crosstalk_fakes)

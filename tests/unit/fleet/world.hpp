@@ -8,68 +8,41 @@
 #include <string>
 #include <vector>
 
+#include "fakes/bidder.hpp"
+#include "fakes/campaigns.hpp"
 #include "fleet/fleet.hpp"
 
 // The real plan and fleet, over a fake clock and bidders that behave as stock ones do.
 namespace crosstalk::fleet {
 
-Money cpm(const char* text);
-campaign::Creative banner(const std::string& id, const char* price);
-campaign::Creative video(const std::string& id, const char* price);
-campaign::Creative with_deals(campaign::Creative creative);
-campaign::Campaign runnable(const std::string& id, std::vector<campaign::Creative> creatives);
-
-struct FakeBidder {
-  struct Creative {
-    std::string id;
-    Money price;
-    bool has_deals = false;
-  };
-  struct Campaign {
-    std::string name;
-    std::vector<Creative> creatives;
-    std::string weights;
-  };
-
-  std::string name;
-  std::string origin;
+// With the faults of its link.
+struct LinkedBidder : FakeBidder {
   bool alive = true;
   bool obeys = true;
-  bool refuses_adds = false;
-  bool stopped = false;
   Duration command_delay = 1ms;
-  int reloads_under_way = 0;
   Duration context_delay = 1ms;
   SteadyTime last_write_at;
   bool losing_writes = false;
-  std::map<std::string, std::string> keys;
-  std::map<std::string, Campaign> campaigns;
-  std::vector<protocol::Command> received;
-
-  bool bids_on(const std::string& campaign) const;
-  std::vector<Money> prices(const std::string& campaign) const;
-  std::ptrdiff_t count(protocol::Verb verb) const;
 };
 
 class World : Wire {
  public:
   explicit World(unsigned seed = 0);
 
-  FakeBidder& add_bidder(const std::string& name);
-  void restart(FakeBidder& bidder);
+  LinkedBidder& add_bidder(const std::string& name);
+  void restart(LinkedBidder& bidder);
   // Only what had been stored survives.
   void restart_manager();
   // Adds or replaces it. A new one may spend.
-  void put(campaign::Campaign campaign);
+  void put(const campaign::Campaign& campaign);
   void remove(const std::string& id);
   void set_reason(const std::string& campaign, budget::Reason reason);
   void stop_creative(const std::string& campaign, const campaign::Creative& creative,
                      budget::Reason reason = budget::Reason::daily_budget_spent);
-  void announce_start(FakeBidder& bidder);
 
   // `check` runs at every step.
   void advance(Duration time, const std::function<void()>& check = {});
-  const Bidder& view_of(const FakeBidder& bidder) { return fleet_->bidders().at(bidder.name); }
+  const Bidder& view_of(const LinkedBidder& bidder) { return fleet_->bidders().at(bidder.name); }
   std::string reason(const std::string& campaign) const;
   WallTime wall() const { return from_epoch_ms(1'800'000'000'000) + now_.time_since_epoch(); }
 
@@ -87,12 +60,8 @@ class World : Wire {
 
   bool lost() { return std::bernoulli_distribution{loss}(random_); }
   // Forgotten if the bidder restarts first.
-  void later(FakeBidder& bidder, Duration delay, std::function<void()> action);
-  void obey(FakeBidder& bidder, const protocol::Command& command);
-  void add(FakeBidder& bidder, const protocol::Command& command);
-  void reload(FakeBidder& bidder, protocol::Response answer, std::function<void()> change);
-  void answer(FakeBidder& bidder, protocol::Response response);
-  void report(FakeBidder& bidder);
+  void later(LinkedBidder& bidder, Duration delay, std::function<void()> action);
+  void report(LinkedBidder& bidder);
   void store_memory();
   void publish_campaigns();
 
@@ -102,7 +71,7 @@ class World : Wire {
   std::map<std::string, std::shared_ptr<const campaign::Campaign>> campaigns_;
   std::map<std::string, budget::Standing> standings_;
   std::map<std::pair<std::string, std::string>, std::string> database_;
-  std::list<FakeBidder> bidders_;
+  std::list<LinkedBidder> bidders_;
   std::multimap<SteadyTime, std::function<void()>> events_;
   std::optional<Fleet> fleet_;
 };
