@@ -44,7 +44,14 @@ Keeper::Keeper(Host& host, const Settings& settings, const Leadership& leadershi
       unstored_rows_{host.metrics.gauge("ledger_unstored_rows", "Rows that wait for MySQL.")},
       ticker_{host.loop},
       ledger_{settings.login, settings.region, settings.zone} {
-  ticker_.every(commit_period, [this] { step(); });
+  // The book forgets an hour or day once the clock has passed it, so a clock that returns to one
+  // needs the ledger again.
+  ticker_.every(commit_period, [this, last_hour = std::make_shared<WallTime>()] {
+    const WallTime hour = std::chrono::floor<std::chrono::hours>(read_clocks().wall);
+    if (std::exchange(*last_hour, hour) <= hour) return step();
+    log::warn("The clock was set back to an earlier hour, so the ledger is read again");
+    start_over();
+  });
   step();
 }
 
