@@ -1,0 +1,1 @@
+crosstalk_test(simulation simulated_world)
