@@ -39,11 +39,11 @@ TEST(LargeFleet, SharesTheRoomForUnansweredPauses) {
   World world;
   for (int id = 0; id < campaigns; ++id)
     world.put(runnable(std::to_string(id), {banner("7", "2")}));
-  std::vector<FakeBidder*> bidders(128);
-  for (FakeBidder*& bidder : bidders)
+  std::vector<LinkedBidder*> bidders(128);
+  for (LinkedBidder*& bidder : bidders)
     bidder = &world.add_bidder(std::to_string(&bidder - bidders.data()));
   world.advance(2s);
-  for (FakeBidder* bidder : bidders) {
+  for (LinkedBidder* bidder : bidders) {
     ASSERT_TRUE(bidder->bids_on("9"));
     bidder->received.clear();
     bidder->command_delay = 100ms;
@@ -52,9 +52,10 @@ TEST(LargeFleet, SharesTheRoomForUnansweredPauses) {
   for (int id = 0; id < campaigns; ++id)
     world.set_reason(std::to_string(id), budget::Reason::spend_unknown);
   world.advance(150ms);
-  for (const FakeBidder* bidder : bidders) EXPECT_EQ(bidder->count(protocol::Verb::set_price), 16);
+  for (const LinkedBidder* bidder : bidders)
+    EXPECT_EQ(bidder->count(protocol::Verb::set_price), 16);
   world.advance(150ms);
-  for (const FakeBidder* bidder : bidders) EXPECT_FALSE(bidder->bids_on("9"));
+  for (const LinkedBidder* bidder : bidders) EXPECT_FALSE(bidder->bids_on("9"));
 }
 
 }  // namespace
