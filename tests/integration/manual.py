@@ -15,7 +15,8 @@ def examples(page, language):
 
 def links(page):
     """Those to other files of the project, as (path, heading)."""
-    for path, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+    prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
+    for path, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
         yield (page.parent / path if path else page), heading
 
 

@@ -51,8 +51,9 @@ def test_after_a_gap_nothing_spends_until_an_operator_accepts_it(world):
     account = json.dumps({"dailyBudget": 1000, "itemPrice": 0.2})
     assert world[CONTROLLER].request("/budget/7", account, method="PUT").status == 200
     wait_stored(world, 0)
-    bookmarks = "SELECT 1 FROM crosstalk_ad_group_regions WHERE bookmarks LIKE '%impressions%'"
-    wait_until(lambda: world.database.execute(bookmarks))
+    both_partitions = """SELECT 1 FROM crosstalk_ad_group_regions
+                         WHERE bookmarks LIKE '%-impressions%-impressions%'"""
+    wait_until(lambda: world.database.execute(both_partitions))
 
     def gate_admits():
         return world[INVENTORY].request("/inventory", '{"adGroupId":7,"domain":"a.com"}').json()

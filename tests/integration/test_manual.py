@@ -67,14 +67,14 @@ def test_the_pages_that_need_the_daemons(world, sample_sites):
     wait_until(lambda: world[INVENTORY].request(question).json()["verdict"] != "unknown")
     assert run("ads-txt", folder, **urls).count('"verdict":"authorised"') == 2
 
-    events = world.settings["logger.directory"]
     world.produce_wins([win(101, 1, "2.5")])
-    wait_until(lambda: list(folder.glob("events/*/101/wins-*.log.gz")))
+    (logged,) = wait_until(lambda: list(folder.glob("events/*/101/*.log.gz")))
+    (folder / "logs/today/101").mkdir(parents=True)
+    (folder / "logs/today/101/wins-0.log.gz").symlink_to(logged)  # Our topic has a longer name.
     (folder / "other.json").write_text("{}")
     bucket = {"S3_URL": "http://127.0.0.1:1", "S3_BUCKET": "events", "GHOST": "127.0.0.1"}
     bucket |= {"AWS_ACCESS_KEY_ID": "a", "AWS_SECRET_ACCESS_KEY": "b"}
-    (folder / "old").symlink_to(next(folder.glob("events/*/101")))
-    wait_until(lambda: '"2.5"' in run("logging", folder, LOG_DIR=events, **bucket))
+    wait_until(lambda: '"2.5"' in run("logging", folder, LOG_DIR="logs", **bucket))
 
 
 def test_the_crawlers_page(crawl, sample_sites):
