@@ -236,7 +236,12 @@ void Forecaster::note_silence(const View& view) {
                    : known_.timeline.noticed(&Activity::live, delays_, time);
   };
   if (by_bids || !spell_.end) {  // Without bids, a silent pause is what shows the delays.
-    const double due = yield.usual_wins * (noticed(view.wins_complete_to) - noticed(last_win_at_));
+    // Delays are known only to a bucket, which is up to as long as the delay itself. So the last
+    // bids' notices may all have come, although some seem due for that much longer.
+    const Duration doubt =
+        by_bids ? std::max(flight::end_of(0), last_win_at_ - known_.last_bid_at) : 0ms;
+    const double due =
+        yield.usual_wins * (noticed(view.wins_complete_to) - noticed(last_win_at_ + doubt));
     if (due > overdue_share_min * yield.wins_seen) wins_overdue_ = std::max(wins_overdue_, due);
   }
   no_wins_.note(wins_overdue_, view.now);

@@ -149,6 +149,19 @@ TEST(Forecast, NoticesThatAllComeAfterTheSameLongDelayNeitherOverspendNorAlarm) 
   }
 }
 
+TEST(Forecast, TheSilenceAfterPromptNoticesIsNoStall) {
+  for (const Duration delay : {0ms, 100ms, 300ms, 600ms, 1100ms}) {
+    for (const int budget : {300, 600, 1'000}) {
+      SCOPED_TRACE(testing::Message() << delay.count() << " ms, " << budget << " cents");
+      Region region;
+      region.delay = delay;
+      region.set(campaign("1", {.total = cents(budget)}));
+      region.advance(100s);
+      EXPECT_GE(region.owed["1"], 0.9 * budget);
+    }
+  }
+}
+
 TEST(Forecast, ShowsWhatIsInFlightAndWhenTheBudgetEnds) {
   Region region;
   region.set(campaign("1", {.total = cents(100'000)}));
