@@ -10,7 +10,8 @@ CREATE TABLE IF NOT EXISTS crosstalk_leaders (
 
 -- name: limit_idle_time
 -- A leader that freezes in a transaction must not keep its successor waiting.
-SET SESSION wait_timeout = LEAST(@@SESSION.wait_timeout, 3);
+-- MySQL would refuse the decimal that LEAST gives.
+SET SESSION wait_timeout = CAST(LEAST(@@SESSION.wait_timeout, 3) AS UNSIGNED);
 
 -- name: epoch
 SELECT COALESCE(MAX(epoch), 0) FROM crosstalk_leaders WHERE region = ? AND role = ?;

@@ -19,12 +19,12 @@ namespace crosstalk::sim {
 template <typename Part>
 class Current {
  public:
-  Current(const Current&) = delete;
   static Part& get() { return static_cast<Part&>(*current_); }
 
  private:
   friend Part;
   Current() { current_ = this; }
+  Current(const Current&) = delete;
 
   static inline Current* current_ = nullptr;
 };
