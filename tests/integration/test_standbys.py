@@ -55,7 +55,8 @@ def test_controllers_take_over_from_one_that_is_killed_or_frozen(world):
     bidder = start_bidding(world, AGGREGATOR, INVENTORY)
     first = world[CONTROLLER]
     start_standby(second)
-    assert (leads(first), leads(second), second.is_ready()) == (True, False, True)
+    second.wait_ready()
+    assert (leads(first), leads(second)) == (True, False)
     assert "standby" in second.request("/budget").text
 
     def gate_admits():
