@@ -85,7 +85,8 @@ void Forecaster::add_bids(double count, WallTime time) {
     }
   }
   if (known_.first_bid_at == WallTime{}) {
-    known_.first_bid_at = known_.priced_at = std::max(time, made_at_);  // Earlier wins had no bids.
+    // Earlier wins had no bids.
+    known_.first_bid_at = known_.priced_at = std::max({time, made_at_, known_.priced_at});
   }
   known_.last_bid_at = std::max(known_.last_bid_at, time);
   known_.active_at = std::max(known_.active_at, time);
@@ -118,6 +119,11 @@ bool Forecaster::learn(const View& view) {
   }
   if (since_last < std::min<Duration>(quiet / 8, 30s)) return false;
 
+  // A backlog that is counted at the start would pass for the yield of the few bids since then.
+  if (known_.learnt_to == made_at_ &&
+      since_learning_.wins > known_.timeline.since(made_at_).activity.bids + rate_wins_min) {
+    known_.priced_at = view.now + 1ms;
+  }
   note_live_time(view.now);
   if (since_learning_.wins > 0 && known_.seconds_with_wins < rate_seconds_min) {
     ++known_.seconds_with_wins;

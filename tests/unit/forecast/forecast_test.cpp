@@ -162,6 +162,18 @@ TEST(Forecast, TheSilenceAfterPromptNoticesIsNoStall) {
   }
 }
 
+TEST(Forecast, ABacklogOfWinsAtTheStartRaisesNoAlarm) {
+  Region region;
+  region.set(campaign("1"));
+  region.advance(300ms);
+  const wins::Line backlog{{"1", "7", wins::AdType::banner, "", noon}, {cents(5'000), 5'000}};
+  region.forecasts.add(backlog, region.book.prices(), region.now.wall);
+  for (int second = 0; second < 60; ++second) {
+    region.advance(1s);
+    ASSERT_EQ(region.forecast("1").missing, Money{}) << second;
+  }
+}
+
 TEST(Forecast, ShowsWhatIsInFlightAndWhenTheBudgetEnds) {
   Region region;
   region.set(campaign("1", {.total = cents(100'000)}));
