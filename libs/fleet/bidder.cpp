@@ -89,7 +89,7 @@ void Bidder::step(SteadyTime now, std::size_t fleet_size) {
   if (!listed_) ask_for_listing(now);
   load_lists(now);
   if (must_stay_stopped()) return keep_stopped(now);
-  if (listed_ && may_reload()) {
+  if (loader_.awaits_bidder() || (listed_ && may_reload())) {
     loader_.step(now);
   } else {
     loader_.withdraw();

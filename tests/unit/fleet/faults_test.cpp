@@ -147,6 +147,20 @@ TEST_F(OneBidder, IsStoppedWhileALostAnswerToAnAddHoldsUpTheEndOfItsDeals) {
   EXPECT_FALSE(bidder.stopped);
 }
 
+TEST_F(OneBidder, IsStoppedForALostAnswerToAnAddAlsoAfterAPauseWentUnanswered) {
+  run(runnable("2", {banner("7", "2")}));
+  world.put(deals);
+  world.advance(1s);
+  world.loss = 1;
+  world.set_reason("2", Reason::total_budget_spent);
+  world.advance(2s);
+  world.loss = 0;
+  ASSERT_TRUE(bidder.bids_on("1"));
+  world.set_reason("1", Reason::total_budget_spent);
+  world.advance(1500ms);
+  world.advance(15s, [&] { ASSERT_FALSE(bidder.bids_on("1")); });
+}
+
 TEST_F(OneBidder, AnEarlierManagersLastResumeDoesNotUndoAPause) {
   run(shoes);
   world.set_reason("1", Reason::ahead_of_plan);
