@@ -15,10 +15,4 @@ WallTime Periods::day_of(WallTime other_hour) const {
   return other_hour < day_end ? day : day_end + std::chrono::floor<days>(other_hour - day_end);
 }
 
-Zone budget_zone(std::string_view name, WallTime now) {
-  Zone zone = Zone::named(name);
-  for (WallTime time = now; time < now + days{3650}; time += days{10}) zone.day_of(time);
-  return zone;
-}
-
 }  // namespace crosstalk::budget
