@@ -45,7 +45,12 @@ CREATE TABLE IF NOT EXISTS crosstalk_slice_revision (
 INSERT IGNORE INTO crosstalk_slice_revision (id, revision) VALUES (1, 0);
 
 -- name: forget_forecasts
-DELETE FROM crosstalk_forecasts WHERE region = ? AND active_at_ms < ? AND missing_nanos = 0;
+-- Also those older than their table, which have come from a backup: the bids that are read again
+-- since then would pass for lost notices.
+DELETE FROM crosstalk_forecasts
+WHERE region = ? AND missing_nanos = 0 AND (active_at_ms < ? OR active_at_ms < 1000 * (
+  SELECT UNIX_TIMESTAMP(create_time) FROM information_schema.tables
+  WHERE table_schema = DATABASE() AND table_name = 'crosstalk_forecasts'));
 
 -- name: read_forecasts
 SELECT campaign, creative, knowledge FROM crosstalk_forecasts WHERE region = ?;

@@ -40,6 +40,8 @@ Reading read(mysql::Connection& connection, election::Fence fence, bool takes_ov
   const bool was_superseded = fence.epoch > 0 && fence.stored_epoch(connection) != fence.epoch;
   if (takes_over) {
     fence.raise(connection);
+    connection.execute(sql("forget_restored_receipts"), mysql::Values{fence.region});
+    connection.execute(sql("note_take_over"), mysql::Values{fence.region});
   } else if (was_superseded) {
     fence.epoch = 0;
   }

@@ -55,8 +55,11 @@ def test_a_restore_counts_later_wins_once_and_takes_bidders_back_to_the_backup(w
     def banners():
         return [banner for banner, _ in bidder.prices().get(str(campaign), [])]
 
-    def stored_memory():
-        return world.database.execute("SELECT * FROM crosstalk_manager_memory")
+    def remembered(condition):
+        return world.database.execute(f"SELECT * FROM crosstalk_manager_memory WHERE {condition}")
+
+    def forecasts():
+        return world.database.execute("SELECT campaign FROM crosstalk_forecasts ORDER BY 1")
 
     campaign = world.add_campaign()
     banner = world.add_banner(campaign)
@@ -66,8 +69,13 @@ def test_a_restore_counts_later_wins_once_and_takes_bidders_back_to_the_backup(w
     world.produce_wins(early)
     wait_until(lambda: world.database.execute("SELECT * FROM crosstalk_spend_total"))
     wait_until(lambda: bidder.prices() == {str(campaign): [(str(banner), 2)]})
-    wait_until(lambda: len(stored_memory()) >= 2)
+    wait_until(lambda: len(remembered("section LIKE 'bidder %'")) >= 2)
     wait_until(lambda: world.database.execute("SHOW TABLES LIKE 'crosstalk_forecasts'"))
+    for name, missing in (("losing", 5), ("usual", 0)):
+        world.database.execute(
+            "INSERT INTO crosstalk_forecasts"
+            f" VALUES ('US', '{name}', '1', 1000 * UNIX_TIMESTAMP() - 1, {missing}, '')"
+        )
     saved = db(backup.DUMP)
 
     world.produce_wins([*late, early[0]])
@@ -77,14 +85,15 @@ def test_a_restore_counts_later_wins_once_and_takes_bidders_back_to_the_backup(w
 
     for program in (MANAGER, CONTROLLER):
         world[program].stop()
+    # A restore shows in the time of its tables, which has whole seconds.
+    wait_until(lambda: remembered("entry = 'since' AND content < UNIX_TIMESTAMP()"))
     db(backup.LOAD, saved)
-    for command in backup.MENDS:
-        db(command)
     (restored,) = world.database.execute("SELECT SUM(wins) AS wins FROM crosstalk_spend_total")
     assert restored["wins"] <= 3
     world.start(CONTROLLER, MANAGER)
     assert wait_until(lambda: spent(world, campaign)) == Decimal("0.07")
     wait_until(lambda: banners() == [str(banner)])
+    assert {"campaign": b"losing"} in forecasts() and {"campaign": b"usual"} not in forecasts()
 
 
 @pytest.mark.parametrize("is_empty", [True, False])

@@ -116,7 +116,8 @@ def test_a_pause_that_was_lost_is_sent_again(world, shop):
 
 
 def test_bidders_stop_without_a_manager_and_its_return_sends_no_add(world, shop):
-    wait_until(lambda: len(world.database.execute("SELECT * FROM crosstalk_manager_memory")) == 2)
+    receipts = "SELECT * FROM crosstalk_manager_memory WHERE section LIKE 'bidder %'"
+    wait_until(lambda: len(world.database.execute(receipts)) == 2)
     world[MANAGER].kill()
     wait_until(lambda: shop.bidder.stopped)
     world[MANAGER].start()

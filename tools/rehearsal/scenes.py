@@ -115,8 +115,6 @@ class Scenes:
             self.services[name].start()
             eventually(self.services[name].is_healthy, f"a new {name} is healthy")
         self._db(backup.LOAD, saved)
-        for command in backup.MENDS:
-            self._db(command)
         for service in stopped:
             service.start()
         all_is_counted("after a restore of the early backup")

@@ -180,6 +180,8 @@ const std::map<std::string_view, Statement> statements{
   {"slice-holders/check_in", ignore},
   {"slice-holders/silent_regions", ignore},
 
+  {"manager/forget_restored_receipts", ignore},
+  {"manager/note_take_over", ignore},
   {"manager/read_memory", [](Database& database, Call& call) { select_all(database, call, "memory"); }},
   {"manager/write_memory", [](Database& database, Call& call) { replace_rows(database, call.values, "memory", 3, 4); }},
   {"manager/sweep_memory", [](Database& database, Call& call) {
