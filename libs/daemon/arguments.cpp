@@ -11,6 +11,8 @@ Arguments Arguments::parse(int argc, char** argv, const std::string& name,
   app.add_option("config", arguments.config_file,
                  "JSON settings. Default: config.json if it exists, else variables alone");
   app.add_flag("--check", arguments.check, "List every mistake in the settings, and exit");
+  app.add_flag("--defaults")
+      ->description("List each setting that is read, with its default, and exit");
   for (const Option& option : options) {
     std::visit([&](auto* value) { app.add_option(option.flags, *value, option.help); },
                option.value);

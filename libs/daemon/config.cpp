@@ -7,10 +7,26 @@
 #include <nlohmann/json.hpp>
 
 #include "core/text.hpp"
+#include "daemon/asked_settings.hpp"
 
 namespace crosstalk {
 
 using nlohmann::json;
+
+namespace {
+
+// Where a dotted key belongs, made if need be. Null if something other than an object is in the
+// way.
+json* place_for(json& root, std::string_view key) {
+  json* place = &root;
+  for (const std::string_view name : split(key, '.')) {
+    if (!place->is_object() && !place->is_null()) return nullptr;
+    place = &(*place)[std::string{name}];
+  }
+  return place;
+}
+
+}  // namespace
 
 Config::Config(std::string file, std::string_view json_text, Environment environment)
     : file_{std::move(file)}, environment_{std::move(environment)} {
@@ -24,12 +40,21 @@ Config::Config(std::string file, std::string_view json_text, Environment environ
                                          read.size() - read.rfind('\n'))};
   }
   if (!root_->is_object()) throw std::runtime_error{file_ + ": must hold one JSON object."};
+  // The manual names settings by dotted keys, so people write them that way too.
+  const json written = *root_;
+  for (const auto& [key, value] : written.items()) {
+    json* place = key.find('.') == std::string::npos ? nullptr : place_for(*root_, key);
+    if (place == nullptr) continue;
+    if (!place->is_null() && *place != value) reject(key, "is given twice, with different values.");
+    *place = value;
+  }
 }
 
 Config::~Config() = default;
 
 const json* Config::find(std::string_view key) {
   const json* value = root_.get();
+  if (key.empty()) return value;
   for (const std::string_view name : split(key, '.')) {
     if (!value->is_object()) {
       reject(key.substr(0, name.data() - key.data() - 1), "must be an object.");
@@ -50,6 +75,7 @@ std::string Config::scalar(std::string_view key, const json& value) {
 }
 
 std::string Config::text(std::string_view key, std::string_view fallback) {
+  AskedSettings::note(key, fallback);
   const json* value = find(key);
   std::string given = value == nullptr ? "" : scalar(key, *value);
   return given.empty() ? substitute(fallback, environment_).value_or("") : given;
@@ -107,6 +133,7 @@ std::size_t Config::choice(std::string_view key, const std::vector<std::string_v
 }
 
 std::vector<std::string> Config::list(std::string_view key, std::string_view fallback) {
+  AskedSettings::note(key, fallback);
   std::string joined;
   if (const json* value = find(key); value != nullptr && value->is_array()) {
     for (const json& item : *value) joined += scalar(key, item) + ',';
@@ -129,6 +156,7 @@ std::map<std::string, std::string> Config::properties(std::string_view key) {
 }
 
 std::vector<std::string> Config::names(std::string_view key) {
+  AskedSettings::note(key, "");
   std::vector<std::string> found;
   const json* object = find(key);
   if (object == nullptr) return found;

@@ -1,8 +1,10 @@
 #include "daemon/daemon.hpp"
 
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 
+#include "daemon/asked_settings.hpp"
 #include "daemon/file.hpp"
 #include "daemon/tls_settings.hpp"
 #include "http/server.hpp"
@@ -126,10 +128,16 @@ int run_daemon(int argc, char** argv, const Program& program,
   bool logs_to_file = false;
   try {
     Config config = open_config(arguments.config_file);
+    const AskedSettings asked;
     const auto settings = CommonSettings::read(config);
     const std::uint16_t port = config.port(program.http_port_key, program.http_port_fallback);
     const Certificate certificate = read_certificate(config);
     const StartService start = configure(config);
+    if (std::count(argv, argv + argc, std::string_view{"--defaults"}) > 0) {
+      for (const auto& [key, fallback] : asked.defaults()) fmt::print("{}={}\n", key, fallback);
+      return 0;
+    }
+    asked.reject_misspellings(config);
     for (const std::string& problem : config.problems()) fmt::print(stderr, "{}\n", problem);
     if (!config.problems().empty()) return 1;
     if (arguments.check) {

@@ -1,6 +1,7 @@
 #include "logger/section.hpp"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_join.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -51,8 +52,8 @@ Duration Section::interval(std::string_view member, Duration fallback) {
 
 std::vector<std::string> Section::topics(std::string_view member,
                                          std::vector<std::string> fallback) {
-  std::vector<std::string> given = config_.list(key(member), "?");
-  if (given == std::vector<std::string>{"?"}) given = std::move(fallback);
+  std::ranges::sort(fallback);
+  std::vector<std::string> given = config_.list(key(member), absl::StrJoin(fallback, ","));
   std::ranges::sort(given);
   given.erase(std::unique(given.begin(), given.end()), given.end());
   for (const std::string& topic : given) {

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "daemon/asked_settings.hpp"
 #include "daemon/common_settings.hpp"
 #include "mysql/login.hpp"
 #include "protocol/channel.hpp"
@@ -47,6 +48,44 @@ TEST(Settings, EveryMistakeIsListedAtOnceAndNoSecretIs) {
                   HasSubstr("the variable REGION"),
                   AllOf(HasSubstr("mysql.login must have the form"), Not(HasSubstr("hunter2"))),
                   HasSubstr("zeromq.xfrport is \"70000\"")));
+}
+
+TEST(Settings, ADottedKeyIsTheSameAsNesting) {
+  Config config{"c.json",
+                R"({"log.level": "warn", "log": {"file": "a"}, "log.file": "b", "region": "US",
+                    "region.old": "EU", "kafka.properties": {"linger.ms": 5}})",
+                {}};
+  EXPECT_EQ(config.text("log.level"), "warn");
+  EXPECT_EQ(config.text("region"), "US");
+  EXPECT_EQ(config.properties("kafka.properties").at("linger.ms"), "5");
+  EXPECT_THAT(config.problems(), ElementsAre(HasSubstr("log.file is given twice")));
+}
+
+std::vector<std::string> misspellings_in(std::string_view json) {
+  Config config{"c.json", json, {}};
+  const AskedSettings asked;
+  for (const char* key : {"password", "budget.daily_cap", "budget.on_min_ms", "app.port"}) {
+    config.text(key);
+  }
+  asked.reject_misspellings(config);
+  return config.problems();
+}
+
+TEST(Settings, ANearMissOfANameIsRefused) {
+  for (const std::string name : {"dailyCap", "Daily-Cap", "daily_caps", "daly_cap", "dialy_cap"}) {
+    EXPECT_THAT(misspellings_in(R"({"budget.)" + name + R"(": 1})"),
+                ElementsAre("c.json: budget." + name +
+                            " is not a setting. Write budget.daily_cap, or remove it."));
+  }
+  EXPECT_THAT(misspellings_in(R"({"pasword": "a", "App": {}, "budget": {"on_min": 1}})"),
+              ElementsAre(HasSubstr("Write app,"), HasSubstr("Write password,"),
+                          HasSubstr("Write budget.on_min_ms,")));
+}
+
+TEST(Settings, OtherProgramsMembersAndThoseSwitchedOffAreLeftAlone) {
+  EXPECT_THAT(misspellings_in(R"({"Xpassword": "a", "_password": "b", "app": {"post": 1},
+      "budget": {"off_min_ms": 1, "daily_cap": 1, "daily_cap2": 2}})"),
+              IsEmpty());
 }
 
 TEST(Settings, BadJsonIsPlacedWithoutBeingQuoted) {
