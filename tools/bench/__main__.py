@@ -66,7 +66,7 @@ def figure(value: float) -> str:
 
 
 def table_of(results: list[Result]) -> Table:
-    table = Table("Name", "Ours", "Peer", "Unit", "Ratio", "Goal", box=None)
+    table = Table("Name", "Ours", "Peer", "Unit", "Ratio", "Spread", "Goal", box=None)
     for result in results:
         bound = "at most" if result.lower_is_better else "at least"
         table.add_row(
@@ -75,6 +75,7 @@ def table_of(results: list[Result]) -> Table:
             f"{figure(result.peer)} ({result.peer_name})",
             result.unit,
             f"{result.ratio:.2f}",
+            "{:.2f} to {:.2f}".format(*result.spread) if result.spread else "",
             f"{bound} {result.goal:g}: {'met' if result.meets_goal else 'MISSED'}",
         )
     return table

@@ -8,13 +8,15 @@ A C++ program that it needs is a folder beside this file, with a CMakeLists.txt.
 """
 
 import ctypes
+import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import psutil
 
@@ -27,6 +29,11 @@ T = TypeVar("T")
 ProcessT = TypeVar("ProcessT", bound=Process)
 
 
+class Peer(NamedTuple):
+    name: str
+    rates: Sequence[float]  # One for each round.
+
+
 @dataclass(frozen=True)
 class Result:
     name: str
@@ -36,6 +43,16 @@ class Result:
     unit: str
     goal: float  # The least ratio that meets it, or the greatest if `lower_is_better`.
     lower_is_better: bool = False
+    spread: tuple[float, float] | None = None  # The least and greatest ratio of any round.
+
+    @classmethod
+    def of_rounds(
+        cls, name: str, ours: Sequence[float], peer: Peer, unit: str, goal: float
+    ) -> "Result":
+        """The medians of rounds that took turns."""
+        ratios = [our / their for our, their in zip(ours, peer.rates, strict=True)]
+        medians = statistics.median(ours), statistics.median(peer.rates)
+        return cls(name, *medians, peer.name, unit, goal, spread=(min(ratios), max(ratios)))
 
     @classmethod
     def against_limit(cls, name: str, ours: float, limit: float, unit: str) -> "Result":

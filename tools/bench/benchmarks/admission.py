@@ -18,7 +18,7 @@ from typing import Any
 from confluent_kafka import Consumer, TopicPartition
 
 from bench.benchmarks.store import Redis
-from bench.harness import Bench, Result, check, cpu_seconds, say
+from bench.harness import Bench, Peer, Result, check, cpu_seconds, say
 from stack.base import private_folder, wait_until
 from stack.daemon import CONSUMER, CONTROLLER, INVENTORY
 from stack.kafka import Kafka
@@ -148,10 +148,12 @@ def run(bench: Bench) -> list[Result]:
             "at {:,.0f} a second, p99 {:.2f} ms".format(*figures)
         )
         rounds.append(figures)
-    ours, theirs, singly, bare_rate, _, p99 = map(statistics.median, zip(*rounds, strict=True))
+    ours, theirs, singly, bare_rates, _, p99 = zip(*rounds, strict=True)
     unit = "admissions per CPU second"
     return [
-        Result("admission", ours, theirs, "Redis with a Lua script", unit, goal=2),
-        Result("admission-single", singly, bare_rate, "bare Beast", unit, goal=SHARE_OF_BARE),
-        Result.against_limit("admission-p99", p99, 1, "ms"),
+        Result.of_rounds("admission", ours, Peer("Redis with a Lua script", theirs), unit, 2),
+        Result.of_rounds(
+            "admission-single", singly, Peer("bare Beast", bare_rates), unit, SHARE_OF_BARE
+        ),
+        Result.against_limit("admission-p99", statistics.median(p99), 1, "ms"),
     ]

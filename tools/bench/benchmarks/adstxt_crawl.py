@@ -7,12 +7,11 @@ Both try HTTPS first. In `adstxt-crawl` that port is closed, so they go on to HT
 import os
 import random
 import shutil
-import statistics
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from bench.harness import Bench, Result, check, say
+from bench.harness import Bench, Peer, Result, check, say
 from stack.base import HOST, ROOT, StackError
 from stack.ports import is_listening
 from stack.process import Process
@@ -105,6 +104,6 @@ def run(bench: Bench) -> list[Result]:
             shutil.rmtree(kept)
             ours_csv.unlink()
             theirs_csv.unlink()
-        medians = statistics.median(ours), statistics.median(theirs)
-        results.append(Result(name, *medians, "Go", "domains per CPU second", goal=2))
+        unit = "domains per CPU second"
+        results.append(Result.of_rounds(name, ours, Peer("Go", theirs), unit, goal=2))
     return results

@@ -7,11 +7,10 @@ ones kept beside the checkout or, without those, generated ones.
 import csv
 import random
 import shutil
-import statistics
 import subprocess
 from pathlib import Path
 
-from bench.harness import Bench, Result, check, say
+from bench.harness import Bench, Peer, Result, check, say
 from stack.base import ROOT
 
 REAL = ROOT.parent / "shared/cases/ads-txt/real"
@@ -74,5 +73,5 @@ def run(bench: Bench) -> list[Result]:
         check(f"the crate's {records} are near", abs(records / expected - 1) < PEER_ERROR_MAX, True)
         theirs.append(speed)
         say(f"ours {ours[-1]:,.0f}, the crate {theirs[-1]:,.0f} MB per CPU second")
-    medians = statistics.median(ours), statistics.median(theirs)
-    return [Result("adstxt-parse", *medians, "Rust crate adstxt", "MB per CPU second", goal=2)]
+    crate = Peer("Rust crate adstxt", theirs)
+    return [Result.of_rounds("adstxt-parse", ours, crate, "MB per CPU second", goal=2)]

@@ -17,7 +17,7 @@ from pathlib import Path
 
 import psutil
 
-from bench.harness import Bench, Result, check, cpu_seconds, say
+from bench.harness import Bench, Peer, Result, check, cpu_seconds, say
 from stack.base import ROOT, private_folder, wait_until
 from stack.daemon import LOGGER
 from stack.kafka import Kafka
@@ -172,9 +172,12 @@ def run(bench: Bench) -> list[Result]:
         ours.append(measure_ours(bench, kafka, traffic, f"ours-{number}"))
         peer.append(measure_rsyslog(bench, kafka, traffic, f"rsyslog-{number}"))
         say(f"logger {ours[-1][0]:,.0f}, rsyslog {peer[-1][0]:,.0f} records per CPU second")
-    our_rate, our_size = map(statistics.median, zip(*ours, strict=True))
-    peer_rate, peer_size = map(statistics.median, zip(*peer, strict=True))
+    our_rates, our_sizes = zip(*ours, strict=True)
+    peer_rates, peer_sizes = zip(*peer, strict=True)
+    our_size, peer_size = statistics.median(our_sizes), statistics.median(peer_sizes)
     return [
-        Result("logger", our_rate, peer_rate, "rsyslog", "records per CPU second", goal=3),
+        Result.of_rounds(
+            "logger", our_rates, Peer("rsyslog", peer_rates), "records per CPU second", 3
+        ),
         Result("logger-size", our_size, peer_size, "rsyslog", "bytes", 1.05, lower_is_better=True),
     ]

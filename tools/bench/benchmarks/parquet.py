@@ -7,7 +7,6 @@ one thread, where it spends the least, and its time is that of the query alone.
 import csv
 import random
 import resource
-import statistics
 import subprocess
 import time
 from collections import Counter
@@ -18,7 +17,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from bench.harness import Bench, Result, check, say
+from bench.harness import Bench, Peer, Result, check, say
 from stack.base import private_folder
 
 NAME = "impressions_processed_dk_20220526193204{0:03}_{1}-{1}_0.parquet"
@@ -79,9 +78,9 @@ def children_cpu_seconds() -> float:
 
 
 def compare(
-    bench: Bench, programs: Path, folder: Path, counts: Counter[str | None]
-) -> tuple[float, float]:
-    """Our CPU seconds, and DuckDB's."""
+    bench: Bench, programs: Path, folder: Path, counts: Counter[str | None], work: int
+) -> tuple[list[float], Peer]:
+    """Our work per CPU second in each round, and DuckDB's."""
     expected = {agent: rows for agent, rows in counts.items() if agent is not None}
     database = duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False})
     ours, theirs = [], []
@@ -99,7 +98,7 @@ def compare(
         theirs.append(time.process_time() - before)
         check("DuckDB's counts are right", dict(rows) == expected, True)
         say(f"{folder.name}: ours {ours[-1]:.3f}, DuckDB {theirs[-1]:.3f} CPU seconds")
-    return statistics.median(ours), statistics.median(theirs)
+    return [work / each for each in ours], Peer("DuckDB", [work / each for each in theirs])
 
 
 def reader_megabytes(programs: Path, folder: Path) -> float:
@@ -117,14 +116,13 @@ def run(bench: Bench) -> list[Result]:
     programs = bench.build("crosstalkctl")
     small, large, one = (private_folder(bench.folder / name) for name in ("small", "large", "one"))
     files, groups = bench.sized(quick=400, full=3000), 50
-    small_seconds = compare(bench, programs, small, write_small_files(small, files))
-    large_seconds = compare(bench, programs, large, write_large_file(large, groups))
+    file_rates = compare(bench, programs, small, write_small_files(small, files), files)
+    rows = groups * ROW_GROUP_ROWS
+    row_rates = compare(bench, programs, large, write_large_file(large, groups), rows)
     write_large_file(one, 1)
-    file_rates = [files / seconds for seconds in small_seconds]
-    row_rates = [groups * ROW_GROUP_ROWS / seconds for seconds in large_seconds]
     memory = [reader_megabytes(programs, folder) for folder in (large, one)]
     return [
-        Result("parquet", row_rates[0], row_rates[1], "DuckDB", "rows per CPU second", 2),
-        Result("parquet-small", file_rates[0], file_rates[1], "DuckDB", "files per CPU second", 2),
+        Result.of_rounds("parquet", *row_rates, "rows per CPU second", 2),
+        Result.of_rounds("parquet-small", *file_rates, "files per CPU second", 2),
         Result("parquet-memory", memory[0], memory[1], "a 50th of the rows", "MB", 1.25, True),
     ]

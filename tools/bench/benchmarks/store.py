@@ -6,12 +6,11 @@ load does not call for.
 """
 
 import shutil
-import statistics
 import subprocess
 import time
 from pathlib import Path
 
-from bench.harness import Bench, Result, check, cpu_seconds, say
+from bench.harness import Bench, Peer, Result, check, cpu_seconds, say
 from bench.store_rig import SYNC_WAIT_S, Load, StoreRig, warm_memory
 from stack.base import HOST, ROOT, private_folder
 from stack.ports import is_listening
@@ -80,5 +79,4 @@ def run(bench: Bench) -> list[Result]:
         ours.append(measure_store(bench, load))
         theirs.append(measure_redis(bench, load))
         say(f"store {ours[-1]:,.0f}, Redis {theirs[-1]:,.0f} writes per CPU second")
-    medians = statistics.median(ours), statistics.median(theirs)
-    return [Result("store", *medians, "Redis", "writes per CPU second", goal=3)]
+    return [Result.of_rounds("store", ours, Peer("Redis", theirs), "writes per CPU second", 3)]

@@ -5,14 +5,13 @@ of spend-aggregator, start-up included. The peer's is its best round in one JVM,
 """
 
 import random
-import statistics
 import time
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from bench.harness import Bench, Result, check, cpu_seconds, say
+from bench.harness import Bench, Peer, Result, check, cpu_seconds, say
 from bench.streams_peer import StreamsJob
 from stack.base import private_folder, wait_until
 from stack.daemon import AGGREGATOR
@@ -100,5 +99,5 @@ def run(bench: Bench) -> list[Result]:
     theirs = [traffic.records / each for each in seconds]
     for our, their in zip(ours, theirs, strict=True):
         say(f"windows {our:,.0f}, Kafka Streams {their:,.0f} records per CPU second")
-    rates = statistics.median(ours), max(theirs)
-    return [Result("windows", *rates, "Kafka Streams", "records per CPU second", goal=4)]
+    peer = Peer("Kafka Streams", [max(theirs)] * len(ours))
+    return [Result.of_rounds("windows", ours, peer, "records per CPU second", goal=4)]

@@ -8,7 +8,6 @@ The bare loop only fetches. No figure includes the servers.
 
 import random
 import secrets
-import statistics
 import struct
 import subprocess
 import time
@@ -16,7 +15,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.harness import Bench, Result, check, cpu_seconds, say
+from bench.harness import Bench, Peer, Result, check, cpu_seconds, say
 from bench.streams_peer import StreamsJob
 from stack.base import private_folder, wait_until
 from stack.daemon import CONSUMER, CONTROLLER
@@ -138,8 +137,9 @@ def run(bench: Bench) -> list[Result]:
         ours.append(measure_ours(bench, kafka, mariadb, traffic))
         bare.append(measure_bare(bare_reader, kafka, traffic))
         say(f"wins {ours[-1]:,.0f}, bare librdkafka {bare[-1]:,.0f} records per CPU second")
-    rate, unit = statistics.median(ours), "records per CPU second"
+    streams = Peer("Kafka Streams", [measure_streams(bench, kafka)] * len(ours))
+    unit = "records per CPU second"
     return [
-        Result("wins", rate, measure_streams(bench, kafka), "Kafka Streams", unit, goal=4),
-        Result("wins-bare", rate, statistics.median(bare), "librdkafka read loop", unit, goal=0.6),
+        Result.of_rounds("wins", ours, streams, unit, goal=4),
+        Result.of_rounds("wins-bare", ours, Peer("librdkafka read loop", bare), unit, goal=0.6),
     ]
