@@ -12,6 +12,7 @@ constexpr std::size_t write_bytes = 256 << 10;
 constexpr Duration sync_period = 1s;
 constexpr std::size_t waste_bytes_tolerated = 8 << 20;
 constexpr std::size_t copy_backlog_bytes_max = 8 << 20;
+constexpr std::size_t restored_together = 32;
 constexpr Duration rewrite_retry_delay = 2s;
 
 // On a file of its own, since a rewrite replaces the main one.
@@ -34,6 +35,26 @@ void set_aside(const std::filesystem::path& path, std::string_view tail) {
   } catch (const std::system_error& failure) {  // A full disk may be what tore the file.
     log::warn("{}", failure.what());
   }
+}
+
+// In batches, so that the waits for memory overlap. Gives the number of sound bytes.
+std::size_t restore(const std::filesystem::path& path, std::string_view contents, Keyspace& keys,
+                    WallTime now) {
+  std::vector<Record> batch;
+  std::vector<std::string_view> names;
+  const auto apply = [&] {
+    keys.prefetch(names);
+    for (const Record& record : batch) keys.restore(record, now);
+    batch.clear();
+    names.clear();
+  };
+  const std::size_t sound = read_records(path.string(), contents, [&](const Record& record) {
+    batch.push_back(record);
+    names.push_back(record.key);
+    if (batch.size() == restored_together) apply();
+  });
+  apply();
+  return sound;
 }
 
 }  // namespace
@@ -60,8 +81,7 @@ void Journal::load(Keyspace& keys) {
   const WallTime now = read_clocks().wall;
   std::size_t sound = 0;
   file.read([&](std::string_view contents) {
-    sound = read_records(path_.string(), contents,
-                         [&](const Record& record) { keys.restore(record, now); });
+    sound = restore(path_, contents, keys, now);
     if (sound < contents.size()) set_aside(path_, contents.substr(sound));
   });
   file.truncate(sound);
