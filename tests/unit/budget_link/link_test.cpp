@@ -72,6 +72,17 @@ TEST_F(Link, SendsTheWholeStateOnceAfterALoss) {
   EXPECT_TRUE(controller.hear(manager.send()));
 }
 
+TEST(Conversation, AWholeStateThatWasOvertakenIsIgnored) {
+  End manager{5h};
+  End controller{900h};
+  controller.hear(manager.send());
+  const Header whole = controller.send();
+  EXPECT_TRUE(manager.hear(whole));
+  EXPECT_TRUE(manager.hear(controller.send()));
+  EXPECT_FALSE(manager.hear(whole));
+  EXPECT_TRUE(manager.hear(controller.send()));
+}
+
 TEST_F(Link, BringsARestartedEndIntoStep) {
   controller = End{901h};
   EXPECT_FALSE(controller.hear(manager.send()));
