@@ -48,11 +48,17 @@ Controller::Controller(Host& host, Settings settings)
             {host.listen, settings_.link_port},
             host.access,
             [this](const std::string& peer, std::string_view bytes) { receive(peer, bytes); }},
-      keeper_{
-          host,
-          settings_,
-          leadership_,
-          {.on_new_book = [this] { on_new_book(); }, .on_news = [this] { judge(read_clocks()); }}} {
+      keeper_{host,
+              settings_,
+              leadership_,
+              {.on_new_book = [this] { on_new_book(); },
+               .on_news =
+                   [this] {
+                     // A credit can hide new spend in a campaign's total, so none of these may
+                     // wait.
+                     managers_.disturb(keeper_.book()->take_touched());
+                     judge(read_clocks());
+                   }}} {
   for (const auto cause : {wins::Gap::Cause::expired, wins::Gap::Cause::rewritten}) {
     gaps(host.metrics, cause);  // An alert on a rise needs the zero before it.
   }
