@@ -40,8 +40,14 @@ void Watchman::set_stopped(std::size_t bidder, bool is_stopped) {
 void Watchman::check() {
   for (std::size_t index = 0; index < bidders_.size(); ++index) {
     const fleet::FakeBidder* bidder = site_.bidder(index);
-    if (bidder == nullptr) continue;
     auto& [excused_until, stop, limits] = bidders_[index];
+    if (bidder == nullptr) {
+      // A limit can open while it is frozen, and the resume that it finds later was rightly sent.
+      for (std::size_t which = 0; which < limits.size(); ++which) {
+        if (!is_spent(premise_.limits[which])) limits[which] = {};
+      }
+      continue;
+    }
     // A reload sets prices and starts the bidder when it ends, and cannot be called off.
     if (bidder->reloads_under_way > 0) excused_until = std::max(excused_until, now() + 50ms);
 
