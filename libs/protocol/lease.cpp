@@ -4,7 +4,8 @@
 
 namespace crosstalk::protocol {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LeaseRequest, holder, deadman_key, release)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LeaseRequest, holder, deadman_key, release,
+                                                preparing)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LeaseAnswer, granted, fresh, handed_over)
 
 namespace {

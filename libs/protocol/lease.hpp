@@ -24,6 +24,8 @@ struct LeaseRequest {
   std::string holder;
   std::string deadman_key;
   bool release = false;  // Otherwise it claims or renews.
+  // It cannot steer yet. The claim keeps other managers off, but does not keep the bidders running.
+  bool preparing = false;
 };
 
 struct LeaseAnswer {

@@ -1,5 +1,6 @@
 #include "store/lease.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "store/record.hpp"
@@ -14,7 +15,7 @@ Lease Lease::load(const std::string& name, std::string_view file, SteadyTime now
     lease.deadman_key_ = record.key;
     lease.holder_ = record.body;
   });
-  if (!lease.holder_.empty()) lease.ends_ = now + lease_grace;
+  if (!lease.holder_.empty()) lease.ends_ = lease.reserved_until_ = now + lease_grace;
   return lease;
 }
 
@@ -24,20 +25,23 @@ std::string Lease::save(SteadyTime now) const {
 }
 
 protocol::LeaseAnswer Lease::answer(const protocol::LeaseRequest& request, SteadyTime now) {
-  const bool held = state(now) == State::held;
-  const bool by_holder = held && request.holder == holder_;
+  const bool is_reserved = now < reserved_until_;
+  const bool by_holder = is_reserved && request.holder == holder_;
   if (request.release) {
-    if (by_holder) ends_ = now;
+    if (by_holder) reserved_until_ = now;
+    if (by_holder && ends_) ends_ = std::min(*ends_, now);
     return {};
   }
-  const bool vacant = !held || now - last_heard_ >= protocol::lease_takeover_silence;
+  const bool vacant = !is_reserved || now - last_heard_ >= protocol::lease_takeover_silence;
   if (request.holder.empty() || !(by_holder || vacant)) return {};
 
-  const bool fresh = !by_holder || !claimed_since_start_;
+  const bool revives = !request.preparing && state(now) != State::held;
+  const bool fresh = !by_holder || !claimed_since_start_ || revives;
   const bool handed_over = std::exchange(holder_, request.holder) != request.holder;
   deadman_key_ = request.deadman_key;
   last_heard_ = now;
-  ends_ = now + protocol::lease_life;
+  reserved_until_ = now + protocol::lease_life;
+  if (!request.preparing) ends_ = reserved_until_;
   claimed_since_start_ = true;
   return {.granted = true, .fresh = fresh, .handed_over = handed_over};
 }

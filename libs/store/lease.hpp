@@ -27,7 +27,7 @@ class Lease {
   protocol::LeaseAnswer answer(const protocol::LeaseRequest& request, SteadyTime now);
 
   State state(SteadyTime now) const;
-  // These two are the last holder's while the lease is lapsed. Empty if there is none.
+  // These two are the last claimant's while the lease is lapsed. Empty if there is none.
   const std::string& holder() const { return holder_; }
   const std::string& deadman_key() const { return deadman_key_; }
 
@@ -35,7 +35,8 @@ class Lease {
   std::string holder_;
   std::string deadman_key_;
   SteadyTime last_heard_;
-  std::optional<SteadyTime> ends_;  // Nothing until the lease is first held.
+  SteadyTime reserved_until_;       // For the holder, even if it does not steer yet.
+  std::optional<SteadyTime> ends_;  // Nothing until a holder first steers.
   bool claimed_since_start_ = false;
 };
 

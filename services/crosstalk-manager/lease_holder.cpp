@@ -1,5 +1,7 @@
 #include "lease_holder.hpp"
 
+#include <utility>
+
 namespace crosstalk::manager {
 namespace {
 
@@ -17,8 +19,10 @@ LeaseHolder::LeaseHolder(Host& host, const Settings& settings, const std::string
               if (const auto answer = protocol::decode_lease_answer(message)) on_answer(*answer);
             }} {}
 
-void LeaseHolder::claim(SteadyTime now) {
-  if (now < claim_at_) return;
+void LeaseHolder::claim(SteadyTime now, bool steers) {
+  const bool begins_to_steer = std::exchange(request_.preparing, !steers) && steers;
+  is_steering_confirmed_ &= steers;
+  if (now < claim_at_ && !begins_to_steer) return;
   if (!first_claim_) first_claim_ = now;
   if (link_.send(encode(request_))) claim_at_ = now + protocol::lease_renewal_period;
 }
@@ -39,6 +43,7 @@ void LeaseHolder::on_answer(const protocol::LeaseAnswer& answer) {
   if (!answer.granted && !standby_) log::info("Another manager holds the lease; standing by");
   answered_ = true;
   standby_ = !answer.granted;
+  is_steering_confirmed_ = answer.granted && !request_.preparing;
   held_until_ = answer.granted ? read_clocks().steady + protocol::lease_life : SteadyTime{};
   if (answer.granted && answer.fresh) on_new_tenure_(answer.handed_over);
 }

@@ -21,13 +21,16 @@ class LeaseHolder {
   LeaseHolder(Host& host, const Settings& settings, const std::string& holder,
               OnNewTenure on_new_tenure);
 
-  // Call it often, for as long as this manager is fit to lead.
-  void claim(SteadyTime now);
+  // Call it often, for as long as this manager is fit to lead. Until it `steers`, the store
+  // goes on counting down to its stop, since nobody would pause a campaign meanwhile.
+  void claim(SteadyTime now, bool steers);
   void release();
   // Another manager has acted as the leader, so only a new grant counts.
   void doubt() { held_until_ = {}; }
 
   bool leads(SteadyTime now) const;
+  // Whether the store also knows that this manager steers, and so relays all its commands.
+  bool may_steer() const { return !answered_ || is_steering_confirmed_; }
   bool is_standby() const { return standby_; }
   bool has_been_answered() const { return answered_; }
 
@@ -41,6 +44,7 @@ class LeaseHolder {
   SteadyTime held_until_;
   bool answered_ = false;
   bool standby_ = false;
+  bool is_steering_confirmed_ = false;
   zeromq::LinkClient link_;
 };
 

@@ -49,7 +49,7 @@ Steering::Steering(Host& host, const Settings& settings, fleet::Plan& plan, flee
       metrics_tick_{host.loop} {
   if (!settings.observe_only) {
     lease_.emplace(host, settings, store_.origin(), [this](bool handed_over) {
-      fleet_.reset();
+      handed_over ? stand_down() : fleet_.reset();
       if (handed_over) keeper_.reload(true);
       step_soon();
     });
@@ -78,11 +78,13 @@ void Steering::step() {
   // A manager that cannot steer lets the lease run out, and the store then stops the bidders.
   const bool fit =
       lease_ && !drained_ && is_informed_() && (keeper_.loaded() || !keeper_.failing());
-  const bool is_unheard =
-      fleet_ && now.steady - std::max(led_since_, store_.last_echo()) > echo_silence_max;
-  if (fit && !is_unheard) lease_->claim(now.steady);
   if (lease_) follow_lease(now.steady);
-  const bool leads = fit && keeper_.loaded() && keeper_.is_writer() && lease_->leads(now.steady);
+  const bool is_ready = fit && keeper_.loaded() && keeper_.is_writer() && lease_->leads(now.steady);
+  // Our store relays nothing before it has answered a claim, so until then silence means nothing.
+  const bool is_unheard = fleet_ && lease_->has_been_answered() &&
+                          now.steady - std::max(led_since_, store_.last_echo()) > echo_silence_max;
+  if (fit && !is_unheard) lease_->claim(now.steady, is_ready);
+  const bool leads = is_ready && lease_->may_steer();
   if (leads && !fleet_) {
     log::info("Leading the bidders{}",
               lease_->has_been_answered() ? "" : " without a lease, as under Java Zerospike");
@@ -90,7 +92,7 @@ void Steering::step() {
     fleet_.emplace(fleet::Surroundings{store_, plan_, orders_, memory_}, deadman_key_, now.steady);
   } else if (!leads && fleet_) {
     log::warn("No longer leading the bidders");
-    fleet_.reset();
+    stand_down();
   }
   if (fleet_) fleet_->step(now.steady);
   on_step_(leads);
@@ -110,9 +112,14 @@ void Steering::follow_lease(SteadyTime now) {
   }
 }
 
-void Steering::drain(Task done) {
+// The store relays the stop only if the lease is still ours, so that nobody else is steering.
+void Steering::stand_down() {
   if (fleet_) store_.send({.verb = protocol::Verb::stop_bidder, .id = store_.next_id()});
   fleet_.reset();
+}
+
+void Steering::drain(Task done) {
+  stand_down();
   if (lease_) lease_->release();
   drained_ = std::move(done);
 }

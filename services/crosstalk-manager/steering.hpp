@@ -37,6 +37,7 @@ class Steering {
  private:
   void step();
   void follow_lease(SteadyTime now);
+  void stand_down();
   void update_metrics();
 
   fleet::Plan& plan_;

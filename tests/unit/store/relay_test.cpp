@@ -205,6 +205,24 @@ TEST_F(Store, AStandbyTakesOverAfterTwoSecondsOfSilence) {
   EXPECT_EQ(write("second", Action::set, "pulse", "1"), relayed);
 }
 
+TEST_F(Store, AStandbyThatCannotSteerYetDoesNotPutOffTheStop) {
+  const auto prepare = [this] {
+    return lease.answer({.holder = "second", .preparing = true}, now.steady);
+  };
+  claim("first");
+  advance(2s);
+  EXPECT_TRUE(prepare().handed_over);
+  EXPECT_FALSE(claim("third").granted);
+  EXPECT_EQ(advance(2999ms), 0);
+  EXPECT_FALSE(prepare().fresh);
+  EXPECT_EQ(advance(1ms), 1);
+  EXPECT_FALSE(claim("third").granted);
+
+  const protocol::LeaseAnswer steering = claim("second");
+  EXPECT_TRUE(steering.fresh && !steering.handed_over);
+  EXPECT_EQ(advance(4s), 0);
+}
+
 TEST_F(Store, BiddersAreStoppedAfterFiveSecondsAndEachSecondUntilAClaim) {
   claim("manager");
   EXPECT_EQ(advance(4999ms), 0);
