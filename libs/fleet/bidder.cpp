@@ -12,16 +12,15 @@ constexpr Duration listing_patience = 1s;
 // Long listings queue behind each other, and asking again would only make that worse.
 constexpr std::size_t campaigns_per_ms_of_patience = 20;
 constexpr Duration start_patience = 3s;  // A bidder takes 2 s to refuse.
-constexpr Duration list_patience = 2min;
 constexpr Duration repeat_period = 1s;
 // An earlier manager's last prices can still be landing, each on a thread of its own, when the
 // first listing is answered. Ours must come after them.
 constexpr Duration settling_time = 100ms;
+// Its last add can be under way too. That answer goes to nobody, and the first listing lacks it.
+constexpr Duration earlier_add_time = 3s;
 constexpr Duration runaway_patience = 10s;
 // Each takes 1.5 s, during which the others go on bidding.
 constexpr std::size_t removals_instead_of_a_stop_max = 2;
-
-std::string list_key(const std::string& list) { return "list " + list; }
 
 }  // namespace
 
@@ -34,11 +33,11 @@ Bidder::Bidder(const std::string& name, const Surroundings& surroundings, Campai
     : name_{name},
       plan_{surroundings.plan},
       orders_{surroundings.orders},
-      memory_{surroundings.memory},
       requests_{surroundings.wire, name},
-      holdings_{surroundings.plan, memory_, bidder_section(name)},
+      holdings_{surroundings.plan, surroundings.memory, bidder_section(name)},
       loader_{{surroundings.plan, list, holdings_, requests_, tuner_},
               [this](bool sure) { on_reloaded(sure); }},
+      lists_{{orders_, surroundings.memory, bidder_section(name), holdings_, requests_}},
       last_heard_{now} {}
 
 void Bidder::on_status(const Status& status, SteadyTime now) {
@@ -86,8 +85,12 @@ void Bidder::step(SteadyTime now, std::size_t fleet_size) {
   tuner_.send_pauses(now, fleet_size);
   // Each resume brings another pause, and with enough of them a stopped bidder would never start.
   if (may_reload()) tuner_.send_adjustments(now, fleet_size);
-  if (!listed_) ask_for_listing(now);
-  load_lists(now);
+  if (now >= list_again_at_) {
+    list_again_at_ = SteadyTime::max();
+    listed_ = false;
+  }
+  lists_.take_stock(now);
+  listed_ ? lists_.load(now) : ask_for_listing(now);
   if (must_stay_stopped()) return keep_stopped(now);
   if (loader_.awaits_bidder() || (listed_ && may_reload())) {
     loader_.step(now);
@@ -134,39 +137,17 @@ void Bidder::ask_for_listing(SteadyTime now) {
                   listing_ = false;
                   if (answer == nullptr) return;
                   holdings_.adopt_listing(answer->listed());
-                  if (!tune_from_)
-                    tune_from_ = last_heard_ + (holdings_.empty() ? 0ms : settling_time);
                   listed_ = true;
+                  if (tune_from_) return;
+                  tune_from_ = last_heard_ + (holdings_.empty() ? 0ms : settling_time);
+                  list_again_at_ = last_heard_ + earlier_add_time;
                 });
 }
 
-// Campaigns that name a list wait for it, but not for one that the bidder has failed to load.
 bool Bidder::lacks_lists() const {
   // Until its status map comes, an empty bidder may be a new process under an old one's receipts.
   if (status_json_.empty() && holdings_.empty() && !orders_.lists().empty()) return true;
-  return std::ranges::any_of(orders_.lists(), [this](const auto& list) {
-    return memory_.get(bidder_section(name_), list_key(list.first)) != list.second &&
-           !list_retries_.has_failed(list.second);
-  });
-}
-
-void Bidder::load_lists(SteadyTime now) {
-  if (!listed_) return;
-  for (const auto& [list, order] : orders_.lists()) {
-    if (loading_list_) return;
-    if (memory_.get(bidder_section(name_), list_key(list)) == order ||
-        !list_retries_.is_due(order, now))
-      continue;
-    loading_list_ = true;
-    requests_.ask({.verb = Verb::load_list, .target = Orders::instruction_of(order)},
-                  now + list_patience,
-                  [this, key = list_key(list), order = order, now](const Response* answer) {
-                    loading_list_ = false;
-                    if (answer == nullptr || !answer->ok) return list_retries_.failed(order, now);
-                    list_retries_.forget(order);
-                    memory_.set(bidder_section(name_), key, order);
-                  });
-  }
+  return lists_.are_pending();
 }
 
 // Repeated, because a bidder undoes a stop by itself now and then, and says nothing.

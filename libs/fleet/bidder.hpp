@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "fleet/lists.hpp"
 #include "fleet/loader.hpp"
-#include "fleet/orders.hpp"
 
 namespace crosstalk::fleet {
 
@@ -83,7 +83,6 @@ class Bidder {
   bool is_safe_to_run() const;
   bool lacks_lists() const;
   void ask_for_listing(SteadyTime now);
-  void load_lists(SteadyTime now);
   void keep_stopped(SteadyTime now);
   void start(SteadyTime now);
   void measure(const Traffic& traffic, SteadyTime now);
@@ -92,12 +91,11 @@ class Bidder {
   std::string name_;
   const Plan& plan_;
   const Orders& orders_;
-  Memory& memory_;
   Requests requests_;
   Holdings holdings_;
   Tuner tuner_{holdings_, requests_};
   Loader loader_;
-  Retries list_retries_;
+  Lists lists_;
   std::string status_json_;
   Traffic traffic_;
   std::optional<SteadyTime> traffic_at_;
@@ -105,7 +103,6 @@ class Bidder {
 
   bool listed_ = false;  // Whether `holdings_` has the same campaigns as the bidder.
   bool listing_ = false;
-  bool loading_list_ = false;
   bool starting_ = false;
   bool runaway_ = false;
   std::optional<SteadyTime> ignoring_since_;
@@ -114,7 +111,8 @@ class Bidder {
   SteadyTime start_at_ = SteadyTime::min();
   SteadyTime last_heard_;
   SteadyTime last_turn_ = SteadyTime::min();
-  std::optional<SteadyTime> tune_from_;  // Set by the first listing.
+  std::optional<SteadyTime> tune_from_;  // Set by the first listing, as is the next.
+  SteadyTime list_again_at_ = SteadyTime::max();
 };
 
 }  // namespace crosstalk::fleet

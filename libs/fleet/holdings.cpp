@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace crosstalk::fleet {
 namespace {
@@ -41,6 +42,21 @@ bool Holdings::matches_listing(const std::vector<std::string>& listed) const {
          std::ranges::all_of(listed, [this](const std::string& id) { return contains(id); });
 }
 
+void Holdings::adopt_lists(const std::vector<std::string>& names) {
+  const std::set<std::string> lists{names.begin(), names.end()};
+  if (std::exchange(lists_, lists) == lists) return;
+  for (const std::string& id : std::set{with_blocklists_}) review(id);
+}
+
+std::optional<std::string> Holdings::missing_list(const std::string& id) const {
+  const WantedPtr wanted = plan_.wanted(id);
+  if (!wanted || !lists_) return std::nullopt;
+  for (const std::string& list : wanted->blocklists) {
+    if (!lists_->contains(list)) return list;
+  }
+  return std::nullopt;
+}
+
 void Holdings::put(const std::string& id, Holding holding) {
   memory_.set(section_, receipt_key(id), holding.receipt());
   held_[id] = std::move(holding);
@@ -62,6 +78,10 @@ void Holdings::remove(const std::string& id) {
 }
 
 void Holdings::review(const std::string& id) {
+  const WantedPtr wanted = plan_.wanted(id);
+  keep_if(with_blocklists_, id, wanted && !wanted->blocklists.empty());
+  if (!needs_lists()) lists_.reset();  // Nobody asks meanwhile, so it would grow stale.
+
   const Difference needed = difference(id);
   const auto pauses = std::ranges::count(needed.prices, Money{}, &PriceChange::price);
   keep_if(backlog_.pauses, id, pauses > 0);
@@ -97,7 +117,28 @@ std::vector<std::string> Holdings::ids() const {
 
 Difference Holdings::difference(const std::string& id) const {
   const auto found = held_.find(id);
-  return compare(found == held_.end() ? nullptr : &found->second, plan_.wanted(id).get());
+  const Holding* held = found == held_.end() ? nullptr : &found->second;
+  const WantedPtr wanted = plan_.wanted(id);
+  if (!wanted) return to_unload(id, held);
+  Difference needed = compare(held, wanted.get());
+  if (wanted->blocklists.empty()) return needed;
+  if (lists_) return missing_list(id) ? to_unload(id, held) : needed;
+  std::erase_if(needed.prices, [](const PriceChange& change) { return change.price != Money{}; });
+  if (needed.reload == Reload::add) needed.reload = Reload::none;
+  return needed;
+}
+
+// Deletes are slow, so even of an unknown version, the creatives that its rows name are paused.
+Difference Holdings::to_unload(const std::string& id, const Holding* held) const {
+  Difference needed = compare(held, nullptr);
+  const campaign::Campaign* rows = plan_.find(id);
+  if (held == nullptr || held->version || rows == nullptr) return needed;
+  for (const campaign::Creative& creative : rows->creatives) {
+    const auto quote = held->quotes.find(creative.id);
+    if (quote == held->quotes.end() || !quote->second.is_zero())
+      needed.prices.push_back({creative.id, Money{}});
+  }
+  return needed;
 }
 
 }  // namespace crosstalk::fleet

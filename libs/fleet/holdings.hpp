@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <functional>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -36,6 +37,11 @@ class Holdings {
   // The bidder's own word on which campaigns it has.
   void adopt_listing(const std::vector<std::string>& ids);
   bool matches_listing(const std::vector<std::string>& ids) const;
+  // And on which uploaded lists it has, which matters only while it `needs_lists`.
+  void adopt_lists(const std::vector<std::string>& names);
+  bool needs_lists() const { return !with_blocklists_.empty(); }
+  // A blocklist of that campaign which the bidder is known to lack.
+  std::optional<std::string> missing_list(const std::string& id) const;
 
   void put(const std::string& id, Holding holding);
   // Does nothing if the campaign is not held.
@@ -58,12 +64,15 @@ class Holdings {
 
  private:
   bool has_receipt(const std::string& id) const;
+  Difference to_unload(const std::string& id, const Holding* held) const;
 
   const Plan& plan_;
   Memory& memory_;
   std::string section_;
   absl::flat_hash_map<std::string, Holding> held_;
   Backlog backlog_;
+  std::set<std::string> with_blocklists_;       // Wanted campaigns.
+  std::optional<std::set<std::string>> lists_;  // Nothing until the bidder has said.
 };
 
 }  // namespace crosstalk::fleet

@@ -27,6 +27,15 @@ std::string retry_key(const Wanted& version) {
   return version.id() + ' ' + std::to_string(version.shape);
 }
 
+// One of an unknown version is urgent in case it has deals, but its rows tell if that is likely.
+const std::string& most_urgent(const std::set<std::string>& campaigns, const Plan& plan) {
+  const auto found = std::ranges::find_if(campaigns, [&](const std::string& id) {
+    const campaign::Campaign* rows = plan.find(id);
+    return rows == nullptr || std::ranges::any_of(rows->creatives, &campaign::Creative::has_deals);
+  });
+  return found == campaigns.end() ? *campaigns.begin() : *found;
+}
+
 }  // namespace
 
 void Loader::step(SteadyTime now) {
@@ -35,7 +44,8 @@ void Loader::step(SteadyTime now) {
   const auto& urgent = parts_.holdings.backlog().urgent_removals;
   if (!urgent.empty()) {
     drop_load();
-    if (!awaits_pause(*urgent.begin())) send_removal(*urgent.begin(), now);
+    const std::string campaign = most_urgent(urgent, parts_.plan);
+    if (!awaits_pause(campaign)) send_removal(campaign, now);
     return;
   }
   if (load_) step_load(now);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "campaign/blocklists.hpp"
 #include "fleet/weights.hpp"
 
 namespace crosstalk::fleet {
@@ -104,6 +105,9 @@ WantedPtr want(const std::shared_ptr<const campaign::Campaign>& campaign,
   }
   if (wanted.quotes.empty()) return nullptr;
   wanted.shape = shape_of(wanted, past.wanted);
+  wanted.blocklists = past.wanted != nullptr && past.wanted->campaign == campaign
+                          ? past.wanted->blocklists
+                          : campaign::blocklists_of(*campaign);
   // Loaded without its deals, it would only have to be loaded again to resume.
   wanted.worth_loading =
       wanted.may_spend || (overall == Effect::pause && !wanted.leaves_out_deals());

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 
 #include "campaign/campaign.hpp"
@@ -30,6 +31,7 @@ struct Wanted {
   std::optional<std::string> weights;  // Empty if no operator has ever set any.
   // A hash of the JSON at prices of zero: bidders need an add only when this changes.
   std::uint64_t shape = 0;
+  std::set<std::string> blocklists;  // A bidder that lacks one must not hold the campaign.
   bool may_spend = false;
   bool worth_loading = false;  // If not, bidders that hold it keep it, and the others go without.
 

@@ -23,6 +23,7 @@ enum class Verb {
   list_members = 24,
   set_weights = 26,
   get_weights = 27,
+  list_lists = 30,
 };
 
 struct Command {
@@ -51,7 +52,7 @@ struct Response {
   std::string target;
   std::optional<Money> price;  // Per impression.
 
-  // The names in the `target` of an answer to list_campaigns or list_members.
+  // The names in the `target` of an answer to list_campaigns, list_members or list_lists.
   std::vector<std::string> listed() const;
 };
 

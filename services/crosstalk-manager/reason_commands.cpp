@@ -58,6 +58,13 @@ void explain_campaign(const Parts& parts, const Campaign& campaign, Call& call) 
         fmt::format("{} of {} bidders have failed to load it; their logs say why", lacking,
                     parts.bidders().size());
   }
+  for (const auto& [name, bidder] : parts.bidders()) {
+    const std::optional<std::string> list = bidder.holdings().missing_list(campaign.id);
+    if (!list || call.reply.contains("message")) continue;
+    call.reply["message"] = fmt::format(
+        "Bidder {} does not run it, for want of the blocklist {}. Load that with ConfigureAws#",
+        name, *list);
+  }
   call.reply["pacing"] = name_of(campaign.pacing);
   call.reply["creatives"] = std::move(creatives);
   call.reply["nobids"] = std::move(no_bids);

@@ -83,6 +83,9 @@ void FakeBidder::obey(const Command& command) {
         response.target += name.get<std::string>() + ' ';
       }
       break;
+    case Verb::list_lists:
+      response.target = lists;
+      break;
     case Verb::load_list:
     case Verb::get_weights:
       break;

@@ -45,6 +45,7 @@ class FakeBidder {
   bool has_deadman_key = true;
   bool stopped = false;
   int reloads_under_way = 0;
+  std::string lists;  // The names of those that it has, with spaces.
   std::map<std::string, std::string> keys;
   std::map<std::string, Campaign> campaigns;
   std::vector<protocol::Command> received;

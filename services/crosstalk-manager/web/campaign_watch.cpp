@@ -46,7 +46,7 @@ Json describe_holders(const Parts& parts, const std::string& id) {
     const fleet::Difference left = bidder.holdings().difference(id);
     if (bidder.holdings().contains(id)) ++holding;
     if (!left.prices.empty() || left.weights || left.reload != fleet::Reload::none) ++unconfirmed;
-    if (bidder.has_failed_to_load(id)) ++failed;
+    if (bidder.has_failed_to_load(id) || bidder.holdings().missing_list(id)) ++failed;
   }
   return {{"holding", holding}, {"unconfirmed", unconfirmed}, {"failed", failed}};
 }

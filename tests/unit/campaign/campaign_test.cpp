@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "campaign/blocklists.hpp"
 #include "campaign/compile.hpp"
 #include "campaign/pacing.hpp"
 #include "core/text.hpp"
@@ -322,6 +323,20 @@ json nested_ors(int depth) {
 TEST(Or, NestsUpToALimit) {
   EXPECT_EQ(as_bidder_sees(compile_one(nested_ors(32)))["attributes"][0]["value"].size(), 1);
   EXPECT_THAT(compile_one(nested_ors(33)).problems, ElementsAre(HasSubstr("more than 32 deep")));
+}
+
+TEST(Blocklists, AreTheUploadedListsThatItMustAvoid) {
+  const Campaign campaign = compile_one(R"({
+    "targets": [{"list_of_domains": "$bad", "domain_targetting": "blacklist"}],
+    "rtb_standards": [
+      {"rtbspecification": "user.id", "operator": "MEMBER", "operand": "$audience"},
+      {"rtbspecification": "device.ip", "operator": "NOT_MEMBER", "operand": "@CIDR"},
+      {"rtbspecification": "site.page", "operator": "EQUALS",
+       "operand": "\"op\":\"NOT_MEMBER\",\"value\":\"$text"}],
+    "campaigns_rtb_standards": [{"rtb_standard_id": 1}, {"rtb_standard_id": 3}],
+    "banners_rtb_standards": [{"banner_id": 1, "rtb_standard_id": 2}]
+  })"_json);
+  EXPECT_THAT(blocklists_of(campaign), ElementsAre("$bad", "@CIDR"));
 }
 
 }  // namespace

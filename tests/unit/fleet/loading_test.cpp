@@ -64,6 +64,53 @@ TEST_F(OneBidder, WeightsAndListsComeBackAfterAReload) {
   EXPECT_LT(first(Verb::load_list), first(Verb::add_campaign));
 }
 
+TEST_F(OneBidder, ACampaignRunsOnlyWhileTheBidderHasItsBlocklist) {
+  campaign::Campaign guarded = shoes;
+  guarded.attributes = {campaign::SharedNodes{R"({"op":"NOT_MEMBER","value":"$sites"})"}};
+  bidder.lists = "$other";
+  world.put(guarded);
+  world.advance(10s, [&] { ASSERT_FALSE(bidder.bids_on("1")); });
+  EXPECT_EQ(world.view_of(bidder).holdings().missing_list("1"), "$sites");
+
+  bidder.lists = "$other $sites";
+  world.advance(5s);
+  EXPECT_TRUE(bidder.bids_on("1"));
+  bidder.received.clear();
+  world.restart_manager();
+  world.advance(5s, [&] { ASSERT_TRUE(bidder.bids_on("1")); });
+  EXPECT_EQ(reloads(bidder), 0);
+
+  bidder.lists = "";
+  world.advance(2100ms);
+  EXPECT_FALSE(bidder.bids_on("1"));
+}
+
+TEST_F(OneBidder, AnAddThatAnEarlierManagerLeftUnderWayIsFound) {
+  world.put(deals);
+  while (bidder.reloads_under_way == 0) world.advance(10ms);
+  world.set_reason("1", Reason::total_budget_spent);
+  world.restart_manager();
+  world.advance(5s);
+  EXPECT_FALSE(bidder.bids_on("1"));
+}
+
+TEST_F(OneBidder, OfflineCampaignsOfAnotherManagerPauseBeforeTheirTurnToBeDeleted) {
+  for (const char* id : {"1", "2", "3"}) {
+    campaign::Campaign offline = runnable(id, {banner("7", "2")});
+    offline.runnable = false;
+    world.put(offline);
+    bidder.campaigns[id] = {.creatives = {{"7", cpm("2")}}};
+  }
+  world.put(runnable("4", {banner("7", "2")}));
+  world.put(runnable("5", {with_deals(banner("7", "2"))}));
+  world.set_reason("5", Reason::total_budget_spent);
+  bidder.campaigns["5"] = {.creatives = {{"7", cpm("2"), true}}};
+  world.advance(500ms);
+  EXPECT_FALSE(bidder.bids_on("3"));
+  world.advance(1s);
+  EXPECT_FALSE(bidder.bids_on("5")) << "No price stops it, so it goes first.";
+}
+
 TEST(ManyBidders, EditsRollAcrossThemButDealsEndOnAllAtOnce) {
   World world;
   std::vector<FakeBidder*> bidders;
