@@ -22,7 +22,20 @@ AdGroupKeeper::AdGroupKeeper(Host& host, const Settings& settings, const Leaders
       ticker_{host.loop},
       claim_{settings.region},
       database_{host.loop, settings.login} {
-  ticker_.every(commit_period, [this] { step(); });
+  ticker_.every(commit_period, [this] { tick(); });
+}
+
+// An account forgets a day once the clock has passed it, so a clock that returns to one needs the
+// ledger again.
+void AdGroupKeeper::tick() {
+  const WallTime day = today();
+  if (std::exchange(day_, day) <= day || (bank_ && bank_->groups().empty())) return step();
+  log::warn("The clock was set back to an earlier day, so the ad groups are read again");
+  start_over();
+}
+
+WallTime AdGroupKeeper::today() const {
+  return budget::Periods::at(read_clocks().wall, settings_.zone).day;
 }
 
 void AdGroupKeeper::want_bank(Done done) {
@@ -78,10 +91,9 @@ void AdGroupKeeper::step() {
 
 void AdGroupKeeper::claim() {
   const auto stored = std::make_shared<ad_groups::Records>();
-  const WallTime day_start = budget::Periods::at(read_clocks().wall, settings_.zone).day;
   claim_.fence = leadership_.fence().value();
   database_.run(
-      [this, stored, day_start](mysql::Connection& connection) {
+      [this, stored, day_start = today()](mysql::Connection& connection) {
         *stored = ledger::claim_ad_groups(connection, claim_, day_start);
       },
       [this, stored, generation = generation_](const mysql::Background::Fault& fault) {

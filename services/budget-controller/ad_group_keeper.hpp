@@ -45,6 +45,8 @@ class AdGroupKeeper {
   void flush(std::optional<audit::Entry> record, Done done);
 
  private:
+  void tick();
+  WallTime today() const;
   void step();
   void claim();
   void store();
@@ -65,6 +67,7 @@ class AdGroupKeeper {
   std::int64_t generation_ = 0;  // Work for an earlier one is dropped.
   std::vector<Done> waiting_;
   bool claim_is_due_ = false;
+  WallTime day_ = today();  // At the last tick.
   SteadyTime not_before_;
   Backoff backoff_{250ms, 2s};
   log::Outage outage_{"Storing ad groups"};

@@ -44,15 +44,17 @@ Keeper::Keeper(Host& host, const Settings& settings, const Leadership& leadershi
       unstored_rows_{host.metrics.gauge("ledger_unstored_rows", "Rows that wait for MySQL.")},
       ticker_{host.loop},
       ledger_{settings.login, settings.region, settings.zone} {
-  // The book forgets an hour or day once the clock has passed it, so a clock that returns to one
-  // needs the ledger again.
-  ticker_.every(commit_period, [this, last_hour = std::make_shared<WallTime>()] {
-    const WallTime hour = std::chrono::floor<std::chrono::hours>(read_clocks().wall);
-    if (std::exchange(*last_hour, hour) <= hour) return step();
-    log::warn("The clock was set back to an earlier hour, so the ledger is read again");
-    start_over();
-  });
+  ticker_.every(commit_period, [this] { tick(); });
   step();
+}
+
+// The book forgets an hour or day once the clock has passed it, so a clock that returns to one
+// needs the ledger again.
+void Keeper::tick() {
+  const WallTime hour = std::chrono::floor<std::chrono::hours>(read_clocks().wall);
+  if (std::exchange(hour_, hour) <= hour) return step();
+  log::warn("The clock was set back to an earlier hour, so the ledger is read again");
+  start_over();
 }
 
 void Keeper::want_book() {
@@ -208,22 +210,24 @@ void Keeper::end(Result& result) {
 
   if (result.failure) turn_waiters_away();
 
-  if (result.book) {
-    log::info("Read the ledger, and claimed region {}", settings_.region);
-    claim_is_due_ = false;
-    storing_.reset();
-    book_ = std::move(result.book);
-    own_partitions_ = std::move(result.own_partitions);
-    gaps_ = {};
-    gaps_.note_stored(0, result.has_open_gap == true);
-    listener_.on_new_book();
-  }
+  if (result.book) adopt_book(result);
   for (const budget::RegionSpend& spend : result.news) book_->replace(spend, now.wall);
   if (result.has_open_gap) gaps_.note_stored(0, *result.has_open_gap);
   if (!result.news.empty() || result.has_open_gap == false) listener_.on_news();
 
   if (on_finished_) not_before_ = {};
   if (on_finished_ || !next_waiters_.empty() || (claim_is_due_ && !result.failure)) step();
+}
+
+void Keeper::adopt_book(Result& result) {
+  log::info("Read the ledger, and claimed region {}", settings_.region);
+  claim_is_due_ = false;
+  storing_.reset();
+  book_ = std::move(result.book);
+  own_partitions_ = std::move(result.own_partitions);
+  gaps_ = {};
+  gaps_.note_stored(0, result.has_open_gap == true);
+  listener_.on_new_book();
 }
 
 void Keeper::note_stored(const ledger::Parcel& parcel, const ledger::Receipt& receipt,

@@ -62,9 +62,11 @@ class Keeper {
     void answer(const ledger::Receipt* receipt) const;
   };
 
+  void tick();
   void step();
   void start(std::function<void(Result&)> work);
   void end(Result& result);
+  void adopt_book(Result& result);
   void note_stored(const ledger::Parcel& parcel, const ledger::Receipt& receipt, WallTime now);
   void drop_book();
   void give_up_storing();
@@ -89,6 +91,7 @@ class Keeper {
   bool prepared_ = false;
   bool claim_is_due_ = false;
   bool busy_ = false;
+  WallTime hour_ = std::chrono::floor<std::chrono::hours>(read_clocks().wall);  // At the last tick.
   SteadyTime not_before_;
   Backoff backoff_{250ms, 2s};
   log::Outage outage_{"The ledger"};
