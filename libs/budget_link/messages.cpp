@@ -3,13 +3,14 @@
 #include <array>
 #include <type_traits>
 
+#include "core/walker.hpp"
+
 // A message is its members in order: numbers in zigzag base 128, and a count before each list.
 namespace crosstalk::budget_link {
 namespace {
 
 constexpr std::int64_t link_version = 2;
 
-// Each type's members are listed once, for writing and for reading.
 // clang-format off
 void members(auto& io, Limits& v) { io(v.total, v.daily, v.hourly); }
 void members(auto& io, CreativeTerms& v) { io(v.id, v.kind, v.highest_price, v.limits, v.has_deals); }
@@ -68,48 +69,29 @@ constexpr auto last_of(budget::Reason) { return budget::Reason::ahead_of_plan; }
 constexpr auto last_of(Pacing) { return Pacing::traffic; }
 // clang-format on
 
+template <typename T>
+concept Scalar = std::is_scalar_v<T>;
+
 class Writer {
  public:
-  void operator()(const auto&... values) { (write(values), ...); }
-  std::string take() { return std::move(bytes_); }
+  static constexpr bool reads = false;
 
- private:
-  void number(std::int64_t value) {
-    auto rest = (static_cast<std::uint64_t>(value) << 1) ^ static_cast<std::uint64_t>(value >> 63);
+  void leaf(Scalar auto value) {
+    const auto number = static_cast<std::int64_t>(value);
+    auto rest =
+        (static_cast<std::uint64_t>(number) << 1) ^ static_cast<std::uint64_t>(number >> 63);
     for (; rest >= 0x80; rest >>= 7) bytes_ += static_cast<char>(rest | 0x80);
     bytes_ += static_cast<char>(rest);
   }
-
-  void write(Money value) { number(value.nanos()); }
-  void write(Duration value) { number(value.count()); }
-  template <typename Clock>
-  void write(std::chrono::time_point<Clock, Duration> value) {
-    write(value.time_since_epoch());
-  }
-  void write(const std::string& value) {
-    number(std::ssize(value));
+  void leaf(const std::string& value) {
+    leaf(value.size());
     bytes_ += value;
   }
-  void write(const HoursOfTheWeek& value) { write(value.to_string()); }
-  template <typename T>
-  void write(const std::optional<T>& value) {
-    write(value.has_value());
-    if (value) write(*value);
-  }
-  template <typename T>
-  void write(const std::vector<T>& values) {
-    number(std::ssize(values));
-    for (const T& value : values) write(value);
-  }
-  template <typename T>
-  void write(const T& value) {
-    if constexpr (std::is_scalar_v<T>) {
-      number(static_cast<std::int64_t>(value));
-    } else {
-      members(*this, const_cast<T&>(value));
-    }
-  }
+  void leaf(const HoursOfTheWeek& value) { leaf(value.to_string()); }
 
+  std::string take() { return std::move(bytes_); }
+
+ private:
   std::string bytes_;
 };
 
@@ -117,10 +99,30 @@ struct Damaged {};
 
 class Reader {
  public:
+  static constexpr bool reads = true;
+
   explicit Reader(std::string_view bytes) : rest_{bytes} {}
 
-  void operator()(auto&... values) { (read(values), ...); }
-  bool at_end() const { return rest_.empty(); }
+  template <Scalar T>
+  void leaf(T& value) {
+    if constexpr (std::is_enum_v<T>) {
+      value = static_cast<T>(up_to(static_cast<std::size_t>(last_of(value))));
+    } else if (!narrow_into(value, number())) {
+      throw Damaged{};
+    }
+  }
+  void leaf(std::string& value) {
+    const auto size = static_cast<std::size_t>(number());
+    if (size > rest_.size()) throw Damaged{};
+    value = rest_.substr(0, size);
+    rest_.remove_prefix(size);
+  }
+  void leaf(HoursOfTheWeek& value) {
+    std::string bits;
+    leaf(bits);
+    if (bits.find_first_not_of("01") != std::string::npos) throw Damaged{};
+    value = HoursOfTheWeek{bits};
+  }
 
   std::int64_t number() {
     std::uint64_t bits = 0;
@@ -139,53 +141,21 @@ class Reader {
     return value;
   }
 
- private:
-  void read(Money& value) { value = Money::from_nanos(number()); }
-  void read(Duration& value) { value = Duration{number()}; }
-  template <typename Clock>
-  void read(std::chrono::time_point<Clock, Duration>& value) {
-    value = std::chrono::time_point<Clock, Duration>{Duration{number()}};
-  }
-  void read(std::string& value) {
-    const auto size = static_cast<std::size_t>(number());
-    if (size > rest_.size()) throw Damaged{};
-    value = rest_.substr(0, size);
-    rest_.remove_prefix(size);
-  }
-  void read(HoursOfTheWeek& value) {
-    std::string bits;
-    read(bits);
-    if (bits.find_first_not_of("01") != std::string::npos) throw Damaged{};
-    value = HoursOfTheWeek{bits};
-  }
-  template <typename T>
-  void read(std::optional<T>& value) {
-    if (up_to(1) == 1) read(value.emplace());
-  }
-  template <typename T>
-  void read(std::vector<T>& values) {
-    for (std::size_t left = up_to(rest_.size()); left > 0; --left) read(values.emplace_back());
-  }
-  template <typename T>
-  void read(T& value) {
-    if constexpr (std::is_enum_v<T>) {
-      value = static_cast<T>(up_to(static_cast<std::size_t>(last_of(value))));
-    } else if constexpr (std::is_integral_v<T>) {
-      value = static_cast<T>(number());
-    } else {
-      members(*this, value);
-    }
-  }
+  bool at_end() const { return rest_.empty(); }
 
+ private:
   std::string_view rest_;
 };
 
 }  // namespace
 
 std::string encode(const Message& message) {
-  Writer writer;
-  writer(link_version, message.header, message.body.index());
-  std::visit(writer, message.body);
+  auto& [header, body] = const_cast<Message&>(message);
+  Walker<Writer> writer;
+  writer.leaf(link_version);
+  writer(header);
+  writer.leaf(body.index());
+  std::visit(writer, body);
   return writer.take();
 }
 
@@ -193,7 +163,7 @@ std::optional<Message> decode(std::string_view bytes) try {
   using Body = decltype(Message::body);
   static const std::array<Body, std::variant_size_v<Body>> blanks{
       FromManager{}, ToManager{}, FromConsumer{}, ToConsumer{}, FromAggregator{}, ToAggregator{}};
-  Reader reader{bytes};
+  Walker<Reader> reader{bytes};
   if (reader.number() != link_version) return std::nullopt;
   Message message;
   reader(message.header);

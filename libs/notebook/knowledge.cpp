@@ -1,14 +1,18 @@
 #include "notebook/knowledge.hpp"
 
+#include <cmath>
 #include <nlohmann/json.hpp>
+#include <utility>
+
+#include "core/walker.hpp"
 
 // One flat list of numbers. This is a stored format: a change needs a step in queries/notebook.sql.
 namespace crosstalk::notebook {
 namespace {
 
 using namespace budget;
+using Json = nlohmann::json;
 
-// Each type's members are listed once, for writing and for reading.
 void members(auto& io, Activity& v) { io(v.bids, v.live, v.wins, v.spend); }
 void members(auto& io, Timeline::Stretch& v) { io(v.start, v.end, v.activity); }
 void members(auto& io, LossWatch& v) {
@@ -22,67 +26,66 @@ void members(auto& io, Knowledge& v) {
      v.seconds_with_wins, v.stop_latency, v.stop_latency_at);
 }
 
-// Passes each number of a value to `number`, which may change it.
-template <typename Number>
-struct Walk {
-  Number number;
+template <typename T>
+concept Number = std::is_arithmetic_v<T>;
 
-  void operator()(auto&... values) { (visit(values), ...); }
+struct Writer {
+  static constexpr bool reads = false;
 
-  void visit(Money& value) {
-    std::int64_t count = value.nanos();
-    number(count);
-    value = Money::from_nanos(count);
-  }
-  void visit(Duration& value) {
-    std::int64_t count = value.count();
-    number(count);
-    value = Duration{count};
-  }
-  void visit(WallTime& value) {
-    Duration since = value.time_since_epoch();
-    visit(since);
-    value = WallTime{since};
-  }
-  template <typename T>
-  void visit(T& value) {
-    if constexpr (std::is_arithmetic_v<T>) {
-      number(value);
-    } else if constexpr (std::ranges::range<T>) {
-      if constexpr (requires { value.resize(0); }) {
-        auto size = static_cast<std::uint16_t>(value.size());
-        number(size);
-        value.resize(size);
-      }
-      for (auto& item : value) visit(item);
-    } else {
-      members(*this, value);
-    }
-  }
+  void leaf(Number auto value) { numbers.push_back(value); }
+
+  Json numbers = Json::array();
 };
 
-void for_each_number(Knowledge& knowledge, auto number) {
-  Walk<decltype(number)>{number}(knowledge);
-}
+struct Damaged {};
+
+class Reader {
+ public:
+  static constexpr bool reads = true;
+
+  explicit Reader(std::string_view bytes) : numbers_(Json::from_cbor(bytes)) {}
+
+  // The library would cast 1e30 to an integer, which is undefined.
+  template <Number T>
+  void leaf(T& value) {
+    const Json& number = numbers_.at(next_++);
+    if constexpr (std::is_same_v<T, bool>) {
+      number.get_to(value);
+    } else if constexpr (std::is_floating_point_v<T>) {
+      if (!std::isfinite(number.get_to(value))) throw Damaged{};
+    } else {
+      const bool fits = number.is_number_unsigned()
+                            ? std::in_range<std::int64_t>(number.get<std::uint64_t>())
+                            : number.is_number_integer();
+      if (!fits || !narrow_into(value, number.get<std::int64_t>())) throw Damaged{};
+    }
+  }
+
+  bool at_end() const { return next_ == numbers_.size(); }
+
+ private:
+  Json numbers_;
+  std::size_t next_ = 0;
+};
 
 }  // namespace
 
 std::string encode(const Knowledge& knowledge) {
-  nlohmann::json numbers = nlohmann::json::array();
-  Knowledge copy = knowledge;
-  for_each_number(copy, [&numbers](auto& number) { numbers.push_back(number); });
+  Walker<Writer> writer;
+  writer(const_cast<Knowledge&>(knowledge));
   std::string bytes;
-  nlohmann::json::to_cbor(numbers, bytes);
+  Json::to_cbor(writer.numbers, bytes);
   return bytes;
 }
 
 std::optional<Knowledge> decode(std::string_view bytes) try {
-  const nlohmann::json numbers = nlohmann::json::from_cbor(bytes);
+  Walker<Reader> reader{bytes};
   Knowledge knowledge;
-  std::size_t next = 0;
-  for_each_number(knowledge, [&](auto& number) { numbers.at(next++).get_to(number); });
-  return next == numbers.size() ? std::optional{std::move(knowledge)} : std::nullopt;
-} catch (const nlohmann::json::exception&) {
+  reader(knowledge);
+  return reader.at_end() ? std::optional{std::move(knowledge)} : std::nullopt;
+} catch (const Json::exception&) {
+  return std::nullopt;
+} catch (const Damaged&) {
   return std::nullopt;
 }
 

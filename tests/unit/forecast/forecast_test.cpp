@@ -340,6 +340,23 @@ TEST(Forecast, WhatWasLearntIsStoredWhole) {
   EXPECT_TRUE(region.forecasts.take_unstored().empty());
 }
 
+TEST(Forecast, ANumberThatItsMemberCannotHoldIsDamage) {
+  using namespace std::string_literals;
+  Knowledge known{.halvings = 77};
+  known.rate.fast.bids = 1.5;
+  const auto read_with = [&known](const std::string& cbor, const std::string& replacement) {
+    std::string bytes = notebook::encode(known);
+    return notebook::decode(bytes.replace(bytes.find(cbor), cbor.size(), replacement));
+  };
+  const std::string halvings = "\x18\x4d";
+  const std::string bids = "\xfa\x3f\xc0\0\0"s;
+  EXPECT_EQ(read_with(halvings, "\x03").value_or(known).halvings, 3);
+  EXPECT_FALSE(read_with(halvings, "\xfa\x71\x49\xf2\xca")) << "1e30";
+  EXPECT_FALSE(read_with(halvings, "\x1b\0\0\0\1\0\0\0\0"s)) << "2^32";
+  EXPECT_FALSE(read_with(halvings, '\x1b' + std::string(8, '\xff'))) << "2^64 - 1";
+  EXPECT_FALSE(read_with(bids, "\xf9\x7e\0"s)) << "NaN";
+}
+
 // Each is of one bid for a banner with a CPM of 2: see tests/integration/write_formats.py.
 TEST(Forecast, EachStoredFormatOpensWhole) {
   for (const auto& fixture : std::filesystem::directory_iterator{"tests/formats/forecast"}) {
