@@ -8,7 +8,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
-#include <fstream>
+#include <memory>
 #include <set>
 #include <system_error>
 
@@ -53,18 +53,26 @@ std::string read_up_to(const std::string& path, std::size_t size_max_mib) {
         EFBIG, std::generic_category(),
         "Cannot read " + path + ", which is over " + std::to_string(size_max_mib) + " MiB"};
   };
+  const auto fail = [&path] {
+    throw std::system_error{errno, std::generic_category(), "Cannot read " + path};
+  };
   std::error_code has_no_size;  // As a pipe.
   if (const auto size = std::filesystem::file_size(path, has_no_size); !has_no_size)
     check_size(size);
 
-  std::ifstream file{path, std::ios::binary};
+  // Opening it anew fails for a socket, and for a pipe that another user owns.
+  const bool is_stdin = path == "/dev/stdin";
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> opened{
+      is_stdin ? nullptr : std::fopen(path.c_str(), "re"), std::fclose};
+  std::FILE* file = is_stdin ? stdin : opened.get();
+  if (file == nullptr) fail();
   std::string text;
-  for (std::array<char, 64 << 10> piece{}; file;) {
-    const auto size = static_cast<std::size_t>(file.read(piece.data(), piece.size()).gcount());
+  for (std::array<char, 64 << 10> piece{}; std::feof(file) == 0;) {
+    const std::size_t size = std::fread(piece.data(), 1, piece.size(), file);
+    if (std::ferror(file) != 0) fail();
     check_size(text.size() + size);
     text.append(piece.data(), size);
   }
-  if (!file.eof()) throw std::system_error{errno, std::generic_category(), "Cannot read " + path};
   return text;
 }
 

@@ -4,6 +4,8 @@ import csv
 import hashlib
 import io
 import json
+import os
+import socket
 import subprocess
 
 import pytest
@@ -23,7 +25,8 @@ FILE = (
 
 def adstxt(*arguments, stdin=FILE, status=0):
     command = [BUILD / "bin/crosstalkctl", "adstxt", *arguments]
-    done = subprocess.run(command, input=stdin, env={}, capture_output=True)
+    source = {"input" if isinstance(stdin, bytes) else "stdin": stdin}
+    done = subprocess.run(command, env={}, capture_output=True, **source)
     output, errors = (text.decode(errors="replace") for text in (done.stdout, done.stderr))
     assert done.returncode == status, output + errors
     assert not SANITIZER_REPORT.search(errors), errors
@@ -79,3 +82,19 @@ def test_lint_passes_a_good_file_and_fails_an_empty_or_missing_one(tmp_path):
     assert "SUBDOMAIN has no effect in app-ads.txt" in adstxt("lint", good)[0]
     assert "crawlers ignore it" in adstxt("lint", "-", stdin=b"", status=5)[0]
     assert "No such file" in adstxt("lint", tmp_path / "absent", status=1)[1]
+
+
+def test_a_standard_input_that_cannot_be_opened_by_name_is_read():
+    """A socket, as from ssh. Another user's pipe, as under sudo, is the same."""
+    ours, theirs = socket.socketpair()
+    with ours, theirs:
+        ours.sendall(FILE)
+        ours.shutdown(socket.SHUT_WR)
+        assert adstxt("parse", "-", stdin=theirs) == adstxt("parse", "-")
+
+
+def test_a_standard_input_that_cannot_be_read_is_not_an_empty_one(tmp_path):
+    folder = os.open(tmp_path, os.O_RDONLY)
+    errors = adstxt("parse", "-", stdin=folder, status=1)[1]
+    os.close(folder)
+    assert "Is a directory" in errors

@@ -5,6 +5,7 @@
 #include <system_error>
 
 #include "crawler/store.hpp"
+#include "daemon/file.hpp"
 
 namespace crosstalk::crawler {
 namespace {
@@ -14,11 +15,7 @@ class ConsoleStore : public Store {
  public:
   explicit ConsoleStore(const StoreSpec& /*spec*/) {}
 
-  crawl::DomainList read() override {
-    std::string text;
-    for (int next = 0; (next = std::getchar()) != EOF;) text += static_cast<char>(next);
-    return crawl::read_domain_list(text);
-  }
+  crawl::DomainList read() override { return crawl::read_domain_list(read_file("/dev/stdin")); }
 
   void write(std::span<const crawl::Rows> domains) override {
     std::string text;
