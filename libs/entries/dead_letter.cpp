@@ -6,6 +6,7 @@
 #include <xxhash.h>
 
 #include "api/parse.hpp"
+#include "core/utc.hpp"
 
 namespace crosstalk::entries {
 
@@ -25,23 +26,21 @@ Json letter_to_mend(std::string_view record, WallTime written) {
       fmt::format("{}/{}/{}/{}/{:08x}", text_of(letter, "cluster"), text_of(letter, "topic"),
                   text_of(letter, "partition"), text_of(letter, "offset"),
                   XXH32(content.data(), content.size(), 0));
-  letter["written"] = absl::FormatTime(absl::RFC3339_sec, absl::FromUnixMillis(epoch_ms(written)),
-                                       absl::UTCTimeZone());
+  letter["written"] = utc::text(written, absl::RFC3339_sec);
   if (auto win = api::parse(content); win && win->is_object()) letter["record"] = *std::move(win);
   return letter;
 }
 
 Entry Mender::entry_of(const Json& letter) {
-  absl::Time written;
-  if (text_of(letter, "reference").empty() ||
-      !absl::ParseTime(absl::RFC3339_full, text_of(letter, "written"), &written, nullptr)) {
+  const std::optional<WallTime> written = utc::parse(text_of(letter, "written"));
+  if (text_of(letter, "reference").empty() || !written) {
     throw Invalid{"The members reference and written must stay as they were listed"};
   }
   Entry entry{text_of(letter, "reference"), Kind::dead_letter, text_of(letter, "note")};
   if (text_of(letter, "discard") == "true") return entry;
 
   const std::string value = text_of(letter, "record");
-  const wins::Record record{offset_++, from_epoch_ms(absl::ToUnixMillis(written)), value};
+  const wins::Record record{offset_++, *written, value};
   const wins::Notice notice = folder_.read({&record, 1}, now_).front();
   if (notice.outcome == wins::Outcome::malformed) throw Invalid{"The record is not a JSON object"};
   if (notice.outcome == wins::Outcome::no_campaign) throw Invalid{"The record needs an adId"};

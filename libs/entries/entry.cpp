@@ -1,7 +1,6 @@
 #include "entries/entry.hpp"
 
 #define XXH_INLINE_ALL
-#include <absl/time/time.h>
 #include <fmt/format.h>
 #include <xxhash.h>
 
@@ -10,6 +9,7 @@
 
 #include "api/parse.hpp"
 #include "core/text.hpp"
+#include "core/utc.hpp"
 
 namespace crosstalk::entries {
 namespace {
@@ -72,15 +72,12 @@ wins::AdType type_of(const Json& line) {
 }
 
 WallTime hour_of(const Json& line, WallTime now) {
-  absl::Time parsed;
-  if (!absl::ParseTime(absl::RFC3339_full, required(line, "hour"), &parsed, nullptr)) {
-    throw Invalid{"The hour must be a time such as 2026-03-01T14:00:00Z"};
-  }
-  const WallTime time = from_epoch_ms(absl::ToUnixMillis(parsed));
+  const std::optional<WallTime> time = utc::parse(required(line, "hour"));
+  if (!time) throw Invalid{"The hour must be a time such as 2026-03-01T14:00:00Z"};
   // Spend in a later period counts for every period until then.
   if (time > now + clock_skew_max) throw Invalid{"The hour is in the future"};
   if (time < earliest_hour) throw Invalid{"The hour is before the year 2000"};
-  return std::chrono::floor<std::chrono::hours>(time);
+  return std::chrono::floor<std::chrono::hours>(*time);
 }
 
 wins::Line line_of(const Json& line, WallTime now) {
@@ -102,8 +99,7 @@ Json json_of(const wins::Line& line) {
           {"creative", key.creative},
           {"adtype", wins::name_of(key.type)},
           {"exchange", key.exchange},
-          {"hour", absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", absl::FromUnixMillis(epoch_ms(key.hour)),
-                                    absl::UTCTimeZone())},
+          {"hour", utc::text(key.hour, utc::iso_seconds)},
           {"amount", api::amount(tally.spend)},
           {"wins", tally.wins},
           {"pixels", tally.pixels},

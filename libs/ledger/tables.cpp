@@ -6,6 +6,7 @@
 
 #include "audit/audit.hpp"
 #include "core/text.hpp"
+#include "core/utc.hpp"
 #include "ledger/gaps.hpp"
 #include "mysql/migrate.hpp"
 #include "queries/queries.hpp"
@@ -37,11 +38,6 @@ std::int64_t datetime_of(WallTime time) {
 }
 
 WallTime utc_day_of(WallTime time) { return std::chrono::floor<std::chrono::days>(time); }
-
-WallTime month_of(WallTime time) {
-  const std::chrono::year_month_day date{std::chrono::floor<std::chrono::days>(time)};
-  return std::chrono::sys_days{date.year() / date.month() / 1};
-}
 
 // Sums the lines that `coarsen` gives the same key. A row starts with that key's `columns`.
 template <typename Coarsen, typename Columns>
@@ -193,7 +189,7 @@ void add_spend(mysql::Connection& connection, const std::string& region, std::in
   };
   add_to_periods("crosstalk_spend_hourly", [](WallTime hour) { return hour; });
   add_to_periods("crosstalk_spend_daily", utc_day_of);
-  add_to_periods("crosstalk_spend_monthly", month_of);
+  add_to_periods("crosstalk_spend_monthly", utc::month_start);
   add_sums(
       connection, sql_for("crosstalk_spend_by_exchange", "add_to_exchanges"), region, kind, lines,
       [](const LineKey& key) { return LineKey{.exchange = key.exchange, .hour = key.hour}; },

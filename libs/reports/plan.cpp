@@ -2,15 +2,13 @@
 
 #include <algorithm>
 
+#include "core/utc.hpp"
+
 namespace crosstalk::reports {
 namespace {
 
 using std::chrono::days;
-
-WallTime month_start(WallTime time) {
-  const std::chrono::year_month_day date{std::chrono::floor<days>(time)};
-  return std::chrono::sys_days{date.year() / date.month() / 1};
-}
+using utc::month_start;
 
 WallTime nearest_day(WallTime time) { return std::chrono::round<days>(time); }
 WallTime nearest_month(WallTime time) { return month_start(time + days{15}); }
