@@ -75,10 +75,7 @@ void AdGroupDesk::serve_consumer(const std::string& peer, const budget_link::Hea
   const ad_groups::Bank* bank = keeper_.bank();
   if (bank == nullptr) return keeper_.want_bank();
   const Now now = read_clocks();
-  auto& [conversation, heard_at] =
-      consumers_.try_emplace(peer, budget_link::Conversation{now}).first->second;
-  heard_at = now.steady;
-  conversation.accept(header, now.steady);
+  budget_link::Conversation& conversation = consumers_.hear(peer, header, now).conversation;
 
   std::vector<wins::Partition> unplaced = body.unplaced;
   for (const budget_link::Report& report : body.reports) {
@@ -121,11 +118,9 @@ void AdGroupDesk::take(const budget_link::Report& report, std::optional<SteadyTi
 
 void AdGroupDesk::each_second() {
   const Now now = read_clocks();
-  const auto is_gone = [now](const auto& entry) {
-    return entry.second.heard_at + peer_life < now.steady;
-  };
-  std::erase_if(gates_, is_gone);
-  std::erase_if(consumers_, is_gone);
+  const SteadyTime long_ago = now.steady - peer_life;
+  std::erase_if(gates_, [long_ago](const auto& entry) { return entry.second.heard_at < long_ago; });
+  consumers_.forget_those_silent_since(long_ago);
 
   ad_groups::Bank* bank = keeper_.bank();
   if (bank == nullptr) return;

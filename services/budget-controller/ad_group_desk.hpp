@@ -7,6 +7,7 @@
 #include "ad_group_keeper.hpp"
 #include "budget/feed.hpp"
 #include "budget_link/messages.hpp"
+#include "peers.hpp"
 #include "predicted_spend.hpp"
 #include "zeromq/link.hpp"
 
@@ -31,10 +32,6 @@ class AdGroupDesk {
     std::string peer;
     SteadyTime heard_at;
   };
-  struct Consumer {
-    budget_link::Conversation conversation;
-    SteadyTime heard_at;
-  };
 
   void take(const budget_link::Report& report, std::optional<SteadyTime> sent_at, WallTime now);
   void each_second();
@@ -49,8 +46,8 @@ class AdGroupDesk {
   prometheus::Gauge& group_count_;
 
   budget::Feed feed_;
-  std::map<std::string, GatePeer> gates_;      // By name.
-  std::map<std::string, Consumer> consumers_;  // By peer.
+  std::map<std::string, GatePeer> gates_;  // By name.
+  Peers consumers_;
   log::Outage link_fault_{"The link to inventory"};
   log::Outage feed_fault_{"The feed of impressions"};
 

@@ -112,11 +112,8 @@ void Controller::serve_consumer(const std::string& peer, const budget_link::Head
   const budget::Book* book = keeper_.book();
   if (book == nullptr || !keeper_.has_room(body.event)) return;
 
-  Consumer& consumer = consumers_.try_emplace(peer, budget_link::Conversation{now}).first->second;
-  consumer.heard_at = now.steady;
+  Peers::Peer& consumer = consumers_.hear(peer, header, now);
   consumer.needs_prices = counts_wins;
-  // A batch needs no earlier message: its own position shows whether one was lost.
-  consumer.conversation.accept(header, now.steady);
 
   budget_link::ToConsumer reply;
   for (const wins::Partition& partition : body.unplaced) {
@@ -171,7 +168,8 @@ bool Controller::take(const budget_link::Report& report, std::optional<SteadyTim
   return true;
 }
 
-void Controller::tell(const std::string& peer, Consumer& consumer, budget_link::ToConsumer body) {
+void Controller::tell(const std::string& peer, Peers::Peer& consumer,
+                      budget_link::ToConsumer body) {
   const budget_link::Header header = consumer.conversation.next_header(read_clocks().steady);
   if (header.whole && consumer.needs_prices) body.prices = keeper_.book()->prices().all();
   link_.send(peer, budget_link::encode({header, std::move(body)}));
@@ -216,7 +214,7 @@ void Controller::on_new_epoch() {
 
 void Controller::on_new_book() {
   feed_ = {};
-  consumers_.clear();
+  consumers_ = {};
   const auto fence = keeper_.book() != nullptr ? leadership_.fence() : std::nullopt;
   foresight_.start_over(fence);
   slices_.start_over(fence);
@@ -231,7 +229,7 @@ void Controller::each_second() {
   const Now now = read_clocks();
   const SteadyTime long_ago = now.steady - peer_silence_max;
   managers_.forget_those_silent_since(long_ago);
-  std::erase_if(consumers_, [&](const auto& entry) { return entry.second.heard_at < long_ago; });
+  consumers_.forget_those_silent_since(long_ago);
 
   foresight_.follow_clock(now);
   foresight_.each_second(now.steady);
@@ -240,6 +238,15 @@ void Controller::each_second() {
       .Set(keeper_.has_open_gap() || ad_groups_.problem() ? 1 : 0);
   if (leadership_.is_standby()) return feed_age_.Set(std::numeric_limits<double>::quiet_NaN());
 
+  watch_feed(now);
+  if (!feed_.complete_at()) return;
+  keeper_.book()->recent().forget_old(now.wall);
+  if (!feed_fault_.ongoing()) keeper_.book()->age_paces();
+  if (const std::optional<Evidence> known = evidence()) foresight_.learn(known->view(now));
+  judge(now);
+}
+
+void Controller::watch_feed(Now now) {
   const std::optional<SteadyTime> complete_at = feed_.complete_at();
   const std::chrono::duration<double> age = now.steady - complete_at.value_or(now.steady);
   feed_age_.Set(complete_at ? age.count() : std::numeric_limits<double>::infinity());
@@ -249,19 +256,12 @@ void Controller::each_second() {
         "nothing may spend until every partition is counted up to its end. If that does not "
         "happen soon, check impressions-consumer and Kafka.");
   }
-  keeper_.book()->recent().forget_old(now.wall);
-  if (age < budget::runway_min) {
-    feed_fault_.recovered();
-    keeper_.book()->age_paces();
-  } else {
-    const wins::Partition slowest = feed_.slowest().value();
-    feed_fault_.failed(fmt::format(
-        "{} partition {} of cluster {} is not being counted in time, so campaigns will pause. "
-        "Check impressions-consumer and Kafka.",
-        slowest.topic, slowest.index, slowest.cluster));
-  }
-  if (const std::optional<Evidence> known = evidence()) foresight_.learn(known->view(now));
-  judge(now);
+  if (age < budget::runway_min) return feed_fault_.recovered();
+  const wins::Partition slowest = feed_.slowest().value();
+  feed_fault_.failed(fmt::format(
+      "{} partition {} of cluster {} is not being counted in time, so campaigns will pause. "
+      "Check impressions-consumer and Kafka.",
+      slowest.topic, slowest.index, slowest.cluster));
 }
 
 void Controller::judge(Now now) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 
@@ -12,6 +11,7 @@
 #include "keeper.hpp"
 #include "managers.hpp"
 #include "opener.hpp"
+#include "peers.hpp"
 #include "settings.hpp"
 #include "slice_keeper.hpp"
 #include "zeromq/link.hpp"
@@ -27,18 +27,12 @@ class Controller : public Service {
   void drain(const Task& done) override;
 
  private:
-  struct Consumer {
-    budget_link::Conversation conversation;
-    SteadyTime heard_at;
-    bool needs_prices = true;
-  };
-
   void receive(const std::string& peer, std::string_view bytes);
   void serve_consumer(const std::string& peer, const budget_link::Header& header,
                       const budget_link::FromConsumer& body, Now now);
   budget_link::Placement place(const wins::Partition& partition, WallTime now);
   bool take(const budget_link::Report& report, std::optional<SteadyTime> sent_at, WallTime now);
-  void tell(const std::string& peer, Consumer& consumer, budget_link::ToConsumer body);
+  void tell(const std::string& peer, Peers::Peer& consumer, budget_link::ToConsumer body);
   void serve_aggregator(const std::string& peer, const budget_link::Header& header,
                         const budget_link::FromAggregator& body, Now now);
   std::optional<Money> release(const std::string& campaign);
@@ -47,6 +41,7 @@ class Controller : public Service {
   void on_new_epoch();
   void on_new_book();
   void each_second();
+  void watch_feed(Now now);
   void judge(Now now);
   std::optional<Evidence> evidence();
 
@@ -59,7 +54,7 @@ class Controller : public Service {
 
   SteadyTime started_at_ = read_clocks().steady;  // Or began to lead.
   budget::Feed feed_;
-  std::map<std::string, Consumer> consumers_;
+  Peers consumers_;
   bool draining_ = false;
   log::Outage link_fault_{"The link"};
   log::Outage feed_fault_{"The feed of wins"};

@@ -2,8 +2,6 @@
 
 #include <limits>
 
-#include "managers.hpp"
-
 namespace crosstalk::controller {
 namespace {
 
@@ -31,6 +29,7 @@ void Foresight::start_over(std::optional<election::Fence> fence) {
   positions_.clear();
   copier_.cancel();
   copied_ = {};
+  must_copy_all_ = false;
   feed_ = {};
   if (fence_ && settings_.predicts) load();
 }
@@ -38,11 +37,8 @@ void Foresight::start_over(std::optional<election::Fence> fence) {
 budget_link::Message Foresight::serve(const std::string& peer, const budget_link::Header& header,
                                       const budget_link::FromAggregator& body,
                                       const wins::Prices& prices, Now now) {
-  Aggregator& aggregator =
-      aggregators_.try_emplace(peer, budget_link::Conversation{now}).first->second;
-  aggregator.heard_at = now.steady;
-  aggregator.conversation.accept(header, now.steady);
-  const std::optional<SteadyTime> sent_at = aggregator.conversation.dated();
+  budget_link::Conversation& conversation = aggregators_.hear(peer, header, now).conversation;
+  const std::optional<SteadyTime> sent_at = conversation.dated();
 
   budget_link::ToAggregator reply;
   const bool continues = std::ranges::all_of(body.reaches, [this](const budget_link::Reach& reach) {
@@ -62,7 +58,7 @@ budget_link::Message Foresight::serve(const std::string& peer, const budget_link
     const WallTime sent = now.wall - (now.steady - sent_at.value_or(now.steady));
     for (const flight::Sighting& sighting : body.sightings) forecasts_->add(sighting, prices, sent);
   }
-  return {aggregator.conversation.next_header(now.steady), std::move(reply)};
+  return {conversation.next_header(now.steady), std::move(reply)};
 }
 
 void Foresight::note_wins(const std::vector<wins::Line>& lines, const wins::Prices& prices,
@@ -81,9 +77,7 @@ void Foresight::follow_clock(Now now) {
 }
 
 void Foresight::each_second(SteadyTime now) {
-  std::erase_if(aggregators_, [now](const auto& entry) {
-    return entry.second.heard_at < now - peer_silence_max;
-  });
+  aggregators_.forget_those_silent_since(now - peer_silence_max);
   const std::optional<SteadyTime> complete_at = feed_.complete_at();
   metrics_
       .gauge("bids_age_seconds", "How long ago the bids in flight were last known to be complete.")
@@ -112,9 +106,7 @@ void Foresight::copy_then_store(std::size_t turns) {
 }
 
 void Foresight::copy(std::size_t campaigns_max) {
-  // After a failure, what that attempt held has to go again.
-  const bool all = store_fault_.ongoing() && copied_.creatives.empty();
-  std::ranges::move(forecasts_->take_unstored(all, campaigns_max),
+  std::ranges::move(forecasts_->take_unstored(std::exchange(must_copy_all_, false), campaigns_max),
                     std::back_inserter(copied_.creatives));
 }
 
@@ -134,6 +126,7 @@ void Foresight::store(const Task& done) {
       },
       [this, done](const mysql::Background::Fault& fault) {
         fault ? store_fault_.failed(*fault) : store_fault_.recovered();
+        must_copy_all_ |= fault.has_value();
         done();
       });
 }
@@ -166,8 +159,7 @@ void Foresight::report_losses() {
       if (forecaster.never_wins() && winless.insert(id).second && !winless_.contains(id)) {
         log::warn(
             "Campaign {} has bid many times without a win. If the exchange does bill it, its "
-            "notices "
-            "are not arriving, and nothing holds it to its budget.",
+            "notices are not arriving, and nothing holds it to its budget.",
             id);
       }
       const Money missing = forecaster.knowledge().loss.missing.total;
@@ -176,9 +168,8 @@ void Foresight::report_losses() {
       if (!losing.insert(id).second || losing_.contains(id)) continue;
       log::error(
           "Campaign {} bids on, but far fewer wins come than it has had. Its notices may be "
-          "getting "
-          "lost, so the estimate counts against its budget. Compare with the exchange's figures, "
-          "then run: crosstalkctl release {}",
+          "getting lost, so the estimate counts against its budget. Compare with the exchange's "
+          "figures, then run: crosstalkctl release {}",
           id, id);
     }
   }

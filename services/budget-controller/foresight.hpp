@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -11,6 +10,7 @@
 #include "daemon/daemon.hpp"
 #include "mysql/background.hpp"
 #include "notebook/notebook.hpp"
+#include "peers.hpp"
 #include "settings.hpp"
 
 namespace crosstalk::controller {
@@ -42,11 +42,6 @@ class Foresight {
   void store(const Task& done);
 
  private:
-  struct Aggregator {
-    budget_link::Conversation conversation;
-    SteadyTime heard_at;
-  };
-
   void load();
   void copy(std::size_t campaigns_max);
   void copy_then_store(std::size_t turns);
@@ -58,7 +53,7 @@ class Foresight {
   std::optional<budget::Forecasts> forecasts_{std::in_place};
   notebook::Positions positions_;
   budget::Feed feed_;
-  std::map<std::string, Aggregator> aggregators_;
+  Peers aggregators_;
   std::set<std::string> losing_;  // The campaigns with missing spend.
   std::set<std::string> winless_;
 
@@ -66,7 +61,8 @@ class Foresight {
   std::optional<election::Fence> fence_;
   bool is_loaded_ = false;
   SteadyTime store_at_;
-  notebook::Pages copied_;  // For the next store.
+  notebook::Pages copied_;      // For the next store.
+  bool must_copy_all_ = false;  // What a failed attempt held has to go again.
   Timer copier_;
   ClockWatch clock_;
   log::Outage store_fault_{"Storing what was learnt"};

@@ -1,6 +1,6 @@
 #include "import.hpp"
 
-#include "core/text.hpp"
+#include "core/cells.hpp"
 #include "log/log.hpp"
 #include "queries/queries.hpp"
 
@@ -16,8 +16,6 @@ constexpr Duration late_indexing_max = 1h;
 const std::string stated = "opening/stated";
 
 std::string_view sql(std::string_view name) { return queries::sql("opening", name); }
-
-std::int64_t number_in(Table::Cell cell) { return parse_number(cell.value()).value(); }
 
 void require_booked(Outcome outcome) {
   if (outcome == Outcome::too_large) throw std::runtime_error{"the sums are over 4 billion"};
@@ -53,7 +51,7 @@ std::vector<wins::Line> Import::run(const ImportOrder& order) {
     database_.transaction([&] {
       // Of two regions that plan from one state of the ledger, only one can book this reference.
       entry.reference =
-          fmt::format("opening/{}", number_in(database_.query(sql("entry_count")).at(0, 0)) + 1);
+          fmt::format("opening/{}", number_at(database_.query(sql("entry_count")), 0, 0) + 1);
       while (has_entry(entry.reference)) entry.reference += '+';
       if (!history) {
         entry.lines = opening::plan(*order.statement, order.as_of, ledger);
@@ -96,7 +94,7 @@ void Import::run_unasked() {
 
 WallTime Import::read_seam(WallTime now) {
   const Table found = database_.query(sql("counted_since"), Values{settings_.region});
-  return opening::first_whole_hour(found.at(0, 0) ? from_epoch_ms(number_in(found.at(0, 0))) : now);
+  return opening::first_whole_hour(found.at(0, 0) ? from_epoch_ms(number_at(found, 0, 0)) : now);
 }
 
 opening::IndexHistory Import::read_history() {
@@ -124,9 +122,9 @@ elastic::Sums Import::read_sums(std::string_view name, Regions regions, WallTime
       database_.query(sql(name), Values{region, mysql::datetime(from), mysql::datetime(until)});
   elastic::Sums sums;
   for (std::size_t row = 0; row < rows.row_count(); ++row) {
-    const auto text = [&](std::size_t column) { return std::string{rows.at(row, column).value()}; };
+    const auto text = std::bind_front(text_at, std::cref(rows), row);
     sums[text(0)][{text(1), wins::ad_type_named(text(2))}] =
-        Money::from_nanos(number_in(rows.at(row, 3)));
+        Money::from_nanos(number_at(rows, row, 3));
   }
   return sums;
 }

@@ -7,12 +7,10 @@
 
 #include "budget/judge.hpp"
 #include "budget_link/messages.hpp"
+#include "peers.hpp"
 #include "zeromq/link.hpp"
 
 namespace crosstalk::controller {
-
-// A peer that was only frozen is asked for its whole state when it wakes.
-constexpr Duration peer_silence_max = 10s;
 
 // What budgets are judged by, once the ledger is read and every partition has caught up.
 struct Evidence : budget::Evidence {

@@ -18,6 +18,7 @@ constexpr int pending_max = 4;
 
 ImportOrder order_in(const http::Request& request, const budget::Zone& zone) {
   const Json body = api::parse(request.body).value_or(nullptr);
+  if (!body.contains("dry_run")) throw std::invalid_argument{"Send a JSON object with dry_run"};
   const WallTime now = read_clocks().wall;
   ImportOrder order{.caller = body.value("caller", "").substr(0, 200) + '@' + request.peer,
                     .dry_run = body.at("dry_run"),
