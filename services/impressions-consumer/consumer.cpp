@@ -262,6 +262,7 @@ void Consumer::receive(std::string_view bytes) {
   for (const auto& [partition, position] : body->placements) {
     const auto found = shares_.find(partition.index);
     if (found == shares_.end() || conversation_.answered() <= found->second.renewed_after) continue;
+    if (partition.cluster != topic_.cluster_id) continue;  // Asked before the cluster changed.
     Share& share = found->second;
     share.counter.emplace(partition, position, settings_.rules, prices_);
     share.freshness = {};
