@@ -124,7 +124,8 @@ class Connection::Session {
   Table query(std::string_view sql, std::span<const Value> values) {
     if (!values.empty()) return read_all(*own(bound(sql, values).executeQuery()));
     const auto statement = own(connection_->createStatement());
-    statement->setResultSetType(sql::ResultSet::TYPE_FORWARD_ONLY);  // No second copy of the rows.
+    // Rows that are streamed would just end early if the server killed the query or failed in it.
+    statement->setResultSetType(sql::ResultSet::TYPE_SCROLL_INSENSITIVE);
     return read_all(*own(statement->executeQuery(std::string{sql})));
   }
 
