@@ -10,6 +10,20 @@
 namespace crosstalk::kafka {
 
 struct Cluster::State {
+  explicit State(Settings its_settings) : settings{std::move(its_settings)} { connect(); }
+
+  void connect() {
+    Conf conf = make_conf(writer_defaults(), settings,
+                          {{"message.timeout.ms", std::to_string(change_patience_ms)}});
+    rd_kafka_conf_set_opaque(conf.get(), this);
+    rd_kafka_conf_set_dr_msg_cb(conf.get(),
+                                [](rd_kafka_t*, const rd_kafka_message_t* message, void* state) {
+                                  if (message->err)
+                                    static_cast<State*>(state)->delivery_error = message->err;
+                                });
+    handle = make_handle(RD_KAFKA_PRODUCER, std::move(conf));
+  }
+
   // How many partitions the topic has, or 0 if there is none.
   int partition_count(const std::string& topic) const {
     const Owned<rd_kafka_topic_t, rd_kafka_topic_destroy> asked{
@@ -39,21 +53,12 @@ struct Cluster::State {
     return offsets;
   }
 
+  const Settings settings;
   rd_kafka_resp_err_t delivery_error = RD_KAFKA_RESP_ERR_NO_ERROR;
   Handle handle;
 };
 
-Cluster::Cluster(const Settings& settings) : state_{std::make_unique<State>()} {
-  Conf conf = make_conf(writer_defaults(), settings,
-                        {{"message.timeout.ms", std::to_string(change_patience_ms)}});
-  rd_kafka_conf_set_opaque(conf.get(), state_.get());
-  rd_kafka_conf_set_dr_msg_cb(conf.get(),
-                              [](rd_kafka_t*, const rd_kafka_message_t* message, void* state) {
-                                if (message->err)
-                                  static_cast<State*>(state)->delivery_error = message->err;
-                              });
-  state_->handle = make_handle(RD_KAFKA_PRODUCER, std::move(conf));
-}
+Cluster::Cluster(const Settings& settings) : state_{std::make_unique<State>(settings)} {}
 
 Cluster::~Cluster() = default;
 
@@ -113,6 +118,8 @@ std::vector<std::int64_t> Cluster::offsets_at(const std::string& topic, WallTime
 }
 
 void Cluster::write(const std::string& topic, std::span<const Letter> letters) {
+  // An idempotent producer that has lost its sequence is of no further use.
+  if (rd_kafka_fatal_error(state_->handle.get(), nullptr, 0)) state_->connect();
   rd_kafka_t* handle = state_->handle.get();
   const std::string action = "write to " + topic;
   state_->delivery_error = RD_KAFKA_RESP_ERR_NO_ERROR;

@@ -32,6 +32,13 @@ const Properties reader_fixed{
     {"partition.assignment.strategy", "range"},  // Revokes everything at each rebalance.
 };
 
+std::size_t number_in(const rd_kafka_conf_t& conf, const char* name) {
+  std::array<char, 32> text{};
+  std::size_t size = text.size();
+  rd_kafka_conf_get(&conf, name, text.data(), &size);
+  return parse_number<std::size_t>(text.data()).value();
+}
+
 // Tells when librdkafka's queue may have been full since it was last empty.
 class Burst {
  public:
@@ -51,13 +58,6 @@ class Burst {
   }
 
  private:
-  static std::size_t number_in(const rd_kafka_conf_t& conf, const char* name) {
-    std::array<char, 32> text{};
-    std::size_t size = text.size();
-    rd_kafka_conf_get(&conf, name, text.data(), &size);
-    return parse_number<std::size_t>(text.data()).value();
-  }
-
   std::size_t full_records_ = 0;
   std::size_t full_bytes_ = 0;
   std::size_t records_ = 0;
@@ -130,8 +130,9 @@ struct GroupReader::State {
     if (auto* entry = rd_kafka_topic_partition_list_find(reading.get(), topic, message.partition)) {
       entry->offset = next;
     }
-    // librdkafka tells of an end only after an empty fetch, which steady traffic never allows.
-    if (is_record && next == extent(topic, message.partition).end) add_end(message, next);
+    if (is_record && end_shown_by(message, extent(topic, message.partition).end)) {
+      add_end(message, next);
+    }
   }
 
   void add_end(const rd_kafka_message_t& message, std::int64_t offset) {
@@ -161,6 +162,7 @@ struct GroupReader::State {
   Handle handle;
   PartitionList reading = empty_list();
   std::optional<Doorbell> doorbell;
+  std::optional<Timer> reminder;
   std::array<rd_kafka_message_t*, events_per_poll> messages{};
   std::size_t held = 0;
   std::vector<Event> events;
@@ -178,6 +180,9 @@ GroupReader::GroupReader(Loop& loop, const Settings& settings, const std::string
   if (std::ranges::count(settings.properties, spread) > 0) fixed[spread.first] = spread.second;
   Conf conf = make_conf(defaults, settings, fixed);
   state.burst = Burst{*conf};
+  // A member that does not poll is put out of its group, even if there was nothing to read.
+  const Duration poll_period_max{number_in(*conf, "max.poll.interval.ms")};
+  state.reminder.emplace(loop).every(poll_period_max / 4, state.listener.on_readable);
   rd_kafka_conf_set_opaque(conf.get(), &state);
   rd_kafka_conf_set_rebalance_cb(conf.get(), State::on_rebalance);
   rd_kafka_conf_set_error_cb(conf.get(), [](rd_kafka_t*, int error, const char*, void* opaque) {

@@ -48,6 +48,15 @@ inline Event record_in(const rd_kafka_message_t& message) {
           &message};
 }
 
+// The offset at which this message shows its partition to be read, given a known `end`. librdkafka
+// itself tells of an end only after an empty fetch, which steady traffic never allows.
+inline std::optional<std::int64_t> end_shown_by(const rd_kafka_message_t& message,
+                                                std::int64_t end) {
+  if (message.err == RD_KAFKA_RESP_ERR__PARTITION_EOF) return message.offset;
+  if (message.err || end < 0 || message.offset + 1 < end) return std::nullopt;
+  return message.offset + 1;
+}
+
 inline PartitionList empty_list() { return PartitionList{rd_kafka_topic_partition_list_new(0)}; }
 inline std::span<rd_kafka_topic_partition_t> entries_of(rd_kafka_topic_partition_list_t& list) {
   return {list.elems, static_cast<std::size_t>(list.cnt)};

@@ -17,10 +17,10 @@ void scan(const Settings& settings, const std::string& topic, Duration patience,
                                                 {"auto.offset.reset", "earliest"},
                                                 {"enable.auto.commit", "false"},
                                                 {"group.id", "crosstalkctl"}}));
-  const PartitionList partitions{rd_kafka_topic_partition_list_new(count)};
+  const PartitionList partitions = empty_list();
   std::set<int> unread;
   for (int index = 0; index < count; ++index) {
-    rd_kafka_topic_partition_list_add(partitions.get(), topic.c_str(), index)->offset =
+    add_to(*partitions, {topic, index}).offset =
         tail > 0 ? RD_KAFKA_OFFSET_TAIL(tail) : RD_KAFKA_OFFSET_BEGINNING;
     unread.insert(index);
   }
@@ -29,15 +29,11 @@ void scan(const Settings& settings, const std::string& topic, Duration patience,
   while (!unread.empty()) {
     const Owned<rd_kafka_message_t, rd_kafka_message_destroy> message{
         rd_kafka_consumer_poll(handle.get(), static_cast<int>(patience.count()))};
-    if (message && message->err == RD_KAFKA_RESP_ERR__PARTITION_EOF) {
-      unread.erase(message->partition);
-      continue;
-    }
-    check(message ? message->err : RD_KAFKA_RESP_ERR__TIMED_OUT, action);
+    const rd_kafka_resp_err_t error = message ? message->err : RD_KAFKA_RESP_ERR__TIMED_OUT;
+    if (error != RD_KAFKA_RESP_ERR__PARTITION_EOF) check(error, action);
     if (!unread.contains(message->partition)) continue;
-    // librdkafka tells of an end only after an empty fetch, which a busy topic may never allow.
-    if (message->offset + 1 >= ends.at(message->partition)) unread.erase(message->partition);
-    if (!visit(record_in(*message))) return;
+    if (end_shown_by(*message, ends.at(message->partition))) unread.erase(message->partition);
+    if (!error && !visit(record_in(*message))) return;
   }
 }
 

@@ -1,1 +1,1 @@
-crosstalk_test(kafka crosstalk::kafka)
+crosstalk_test(kafka crosstalk::kafka PkgConfig::rdkafka)
