@@ -34,6 +34,17 @@ log_lines::Position position_in(const kafka::Bookmark& bookmark) {
                                 is_ours ? bookmark.note.substr(note_prefix.size()) : "");
 }
 
+kafka::Bookmark bookmark_of(const log_lines::Position& position) {
+  return {position.last.next, fmt::format("{}{}", note_prefix, note_of(position))};
+}
+
+std::string failure_of(const Task& call) try {
+  call();
+  return "";
+} catch (const std::runtime_error& failure) {
+  return failure.what();
+}
+
 }  // namespace
 
 Feed::Feed(Loop& loop, const Settings& settings, const std::vector<std::string>& topics,
@@ -95,6 +106,7 @@ bool Feed::follow(const kafka::Event& event, std::string_view topic, Cursor& cur
       event.is_end ? cursor.on_end(event.offset)
                    : cursor.on_record(event.offset, fingerprint_of(origin), time);
   if (verdict == Cursor::Verdict::made_anew) {
+    made_anew_.emplace(topic, event.partition);
     log::warn(
         "Partition {} of {} has none of the records that were read, so it was made anew. The "
         "output {} reads it from the start",
@@ -131,9 +143,16 @@ bool Feed::follow(const kafka::Event& event, std::string_view topic, Cursor& cur
 
 void Feed::load() {
   cursors_.clear();
+  made_anew_.clear();
   log_lines::Positions stored;
   if (store_ != nullptr) {
     stored = store_->rewind();
+    // The group may be a new one, and restore_bookmarks() would then have all read twice.
+    kafka::Bookmarks mirror;
+    for (const kafka::Partition& each : assigned_) {
+      mirror[each] = bookmark_of(stored[{each.topic, each.index}]);
+    }
+    failure_of([&] { reader_.commit(mirror); });
   } else {
     for (const auto& [partition, bookmark] : reader_.committed(assigned_)) {
       stored[{partition.topic, partition.index}] = position_in(bookmark);
@@ -166,31 +185,45 @@ void Feed::commit() {
     if (cursor.move().from != cursor.move().to) moves[partition] = cursor.move();
   }
   if (moves.empty()) return;
-  if (store_ == nullptr) return commit_to_group(moves);
-  if (store_->commit(moves)) return on_stored();
-  cursors_.clear();
-  load_due_ = true;
-}
 
-// A failure stops nothing: the next commit makes up for it, or else records are repeated.
-void Feed::commit_to_group(const log_lines::Moves& moves) {
+  bool is_doubted = false;
+  std::string problem = failure_of([&] { is_doubted = restore_bookmarks(moves); });
+  if (is_doubted || (store_ != nullptr && !store_->commit(moves))) {
+    cursors_.clear();
+    load_due_ = true;
+    return;
+  }
   kafka::Bookmarks bookmarks;
   for (const auto& [partition, move] : moves) {
-    bookmarks[{partition.first, partition.second}] = {
-        move.to.last.next, fmt::format("{}{}", note_prefix, note_of(move.to))};
+    bookmarks[{partition.first, partition.second}] = bookmark_of(move.to);
   }
-  std::string problem;
-  try {
-    reader_.commit(bookmarks);
-    on_stored();
-  } catch (const std::runtime_error& failure) {
-    problem = failure.what();
+  // A failure stops nothing: the next commit makes up for it, or else records are repeated.
+  if (problem.empty()) problem = failure_of([&] { reader_.commit(bookmarks); });
+  if (store_ != nullptr || problem.empty()) on_stored();
+  if (store_ == nullptr) tally_.set_problem(storing, problem);
+}
+
+// A topic that is made anew and outgrows the old one between two fetches gives a reader no error.
+// But Kafka drops a group's offsets with their topic, which is a reason to check the last record.
+bool Feed::restore_bookmarks(const log_lines::Moves& moves) {
+  std::vector<kafka::Partition> marked;
+  for (const auto& [partition, move] : moves) {
+    if (move.from.last.next > 0 && !made_anew_.contains(partition)) {
+      marked.push_back({partition.first, partition.second});
+    }
   }
-  tally_.set_problem(storing, problem);
+  kafka::Bookmarks lost;
+  for (const auto& [partition, bookmark] : reader_.committed(marked)) {
+    if (bookmark.offset >= 0) continue;
+    lost[partition] = bookmark_of(moves.at({partition.topic, partition.index}).from);
+  }
+  reader_.commit(lost);
+  return !lost.empty();
 }
 
 void Feed::on_stored() {
   for (auto& [partition, cursor] : cursors_) cursor.on_stored();
+  made_anew_.clear();
 }
 
 void Feed::report() {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -38,7 +39,8 @@ class Feed {
   // False if the rest of these events are to be ignored.
   bool follow(const kafka::Event& event, std::string_view topic, log_lines::Cursor& cursor,
               WallTime now);
-  void commit_to_group(const log_lines::Moves& moves);
+  // Puts back the group's offsets that are gone, and tells if there were any.
+  bool restore_bookmarks(const log_lines::Moves& moves);
   void on_stored();
 
   PositionStore* store_;
@@ -47,6 +49,7 @@ class Feed {
   bool values_are_fields_;
   std::vector<kafka::Partition> assigned_;
   std::map<log_lines::Partition, log_lines::Cursor> cursors_;
+  std::set<log_lines::Partition> made_anew_;  // Since the positions were stored.
   bool load_due_ = false;
   bool seek_due_ = false;
   bool held_ = false;

@@ -7,6 +7,20 @@
 #include "kafka/cluster.hpp"
 
 namespace crosstalk::aggregator {
+namespace {
+
+// A topic that is made anew and outgrows the old one between two fetches gives a reader no error.
+// But Kafka drops a group's offsets with their topic.
+void require_all(const kafka::Bookmarks& bookmarks) {
+  for (const auto& [partition, bookmark] : bookmarks) {
+    if (bookmark.offset >= 0) continue;
+    throw std::runtime_error{fmt::format(
+        "Partition {} was made anew, so it is summed from its start. Its open windows are lost",
+        partition.index)};
+  }
+}
+
+}  // namespace
 
 void Results::create_topics(Done done) {
   attempt(
@@ -26,11 +40,12 @@ void Results::recall(const kafka::GroupReader& reader, std::vector<kafka::Partit
           std::move(done));
 }
 
-void Results::store(std::vector<windows::Window> closed, kafka::Bookmarks bookmarks,
-                    kafka::Membership member, Done done) {
+void Results::store(const kafka::GroupReader& reader, std::vector<windows::Window> closed,
+                    kafka::Bookmarks bookmarks, std::vector<kafka::Partition> marked, Done done) {
   attempt(
-      [this, closed = std::move(closed), bookmarks = std::move(bookmarks),
-       member = std::move(member)] {
+      [this, &reader, closed = std::move(closed), bookmarks = std::move(bookmarks),
+       marked = std::move(marked), member = reader.membership()] {
+        require_all(reader.committed(marked));
         if (!writer_) {
           // The group fences off former owners, so the id need only be unique.
           std::random_device chance;

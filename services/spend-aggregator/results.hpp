@@ -22,9 +22,10 @@ class Results {
   // `bookmarks` is filled before `done` runs.
   void recall(const kafka::GroupReader& reader, std::vector<kafka::Partition> partitions,
               std::shared_ptr<kafka::Bookmarks> bookmarks, Done done);
-  // All of it or none, and none if the membership has lapsed.
-  void store(std::vector<windows::Window> closed, kafka::Bookmarks bookmarks,
-             kafka::Membership member, Done done);
+  // All of it or none. None if the reader's membership has lapsed, or if the group has lost the
+  // bookmark of a partition that is `marked`.
+  void store(const kafka::GroupReader& reader, std::vector<windows::Window> closed,
+             kafka::Bookmarks bookmarks, std::vector<kafka::Partition> marked, Done done);
 
  private:
   void attempt(Task work, Done done);

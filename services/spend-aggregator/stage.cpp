@@ -117,6 +117,11 @@ void Stage::take(Share& share, const kafka::Event& event, Now now) {
   }
   share.at_end = event.is_end;
   if (event.is_end) return share.tumbler.reach(event.offset);
+  if (std::exchange(share.last_offset, event.offset) >= event.offset) {
+    log::warn("Partition {} of {} was made anew or lost its tail. It is summed from offset {}",
+              event.partition, job_.input.name, event.offset);
+    share.stored = {};
+  }
   share.heard_at = now.steady;
   const std::optional<windows::Fact> fact = job_.format->read(event);
   tally_.add(share.tumbler.add(event.offset, event.time, fact ? &*fact : nullptr, now.wall), event);
@@ -149,6 +154,7 @@ void Stage::store(bool even_unchanged) {
   stored_at_ = read_clocks().steady;
   std::vector<windows::Window> closed;
   kafka::Bookmarks bookmarks;
+  std::vector<kafka::Partition> marked;
   for (auto& [index, share] : shares_) {
     windows::Checkpoint checkpoint = share.tumbler.checkpoint();
     const bool is_new = checkpoint != share.stored && checkpoint.position > 0;
@@ -159,12 +165,13 @@ void Stage::store(bool even_unchanged) {
     }
     bookmarks[{job_.input.name, index}] = {std::max<std::int64_t>(0, checkpoint.replay_from()),
                                            checkpoint.text()};
+    if (share.stored.position > 0) marked.push_back({job_.input.name, index});
     share.stored = std::move(checkpoint);
   }
   if (bookmarks.empty()) return;
   storing_ = true;
   const std::size_t count = closed.size();
-  results_.store(std::move(closed), std::move(bookmarks), reader_->membership(),
+  results_.store(*reader_, std::move(closed), std::move(bookmarks), std::move(marked),
                  [this, count, round = round_](const std::string& failure) {
                    if (failure.empty()) tally_.note_stored(count);
                    if (round != round_) return;

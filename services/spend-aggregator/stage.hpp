@@ -27,6 +27,7 @@ class Stage : public Service {
     bool at_end = false;
     SteadyTime heard_at;
     SteadyTime closed_at;
+    std::int64_t last_offset = -1;
   };
 
   void join();
