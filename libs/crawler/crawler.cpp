@@ -1,11 +1,10 @@
 #include "crawler/crawler.hpp"
 
-#include <sys/resource.h>
-
 #include <set>
 #include <utility>
 
 #include "adstxt/host.hpp"
+#include "daemon/open_files.hpp"
 
 namespace crosstalk::crawler {
 namespace {
@@ -17,14 +16,6 @@ constexpr std::size_t visits_per_fetch_max = 20;  // Most of them wait for a bus
 constexpr std::size_t sellers_lanes = 8;
 constexpr Duration store_delay = 50ms;
 constexpr std::size_t unstored_bytes_max = std::size_t{1} << 20;  // These are still in the cache.
-
-// The usual limit of 1,024 is too few for 500 sockets and their name look-ups.
-void allow_many_files() {
-  rlimit limit{};
-  getrlimit(RLIMIT_NOFILE, &limit);
-  limit.rlim_cur = limit.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &limit);
-}
 
 // A sellers.json can take much memory, so all of them share a few turns.
 std::string turn_for(const crawl::Visit& visit) {
@@ -48,7 +39,7 @@ Crawler::Crawler(Loop& loop, adstxt::Directory& directory, const Settings& setti
       turn_timer_{loop},
       store_timer_{loop},
       fetcher_{loop, settings.network} {
-  allow_many_files();
+  allow_many_files();  // For 500 sockets and their name look-ups.
 }
 
 adstxt::Entry Crawler::recall(const adstxt::Source& source) const {

@@ -18,6 +18,8 @@ class Publish : public Output {
     zmq::socket_t& raw = socket_.raw();
     // A slow subscriber then holds this output up, where otherwise it would lose records unseen.
     raw.set(zmq::sockopt::xpub_nodrop, true);
+    // The rest waits in Kafka or in the output's queue, whose bound is in bytes.
+    raw.set(zmq::sockopt::sndhwm, 1000);
     raw.set(zmq::sockopt::sndtimeo, 1000);
     raw.set(zmq::sockopt::linger, 2000);
     raw.set(zmq::sockopt::ipv6, address.text().starts_with('['));

@@ -12,7 +12,7 @@
 
 #include "log/log.hpp"
 #include "logger/framing.hpp"
-#include "zeromq/socket.hpp"
+#include "zeromq/redialer.hpp"
 
 namespace crosstalk::logger {
 namespace {
@@ -26,18 +26,19 @@ class Connection {
  public:
   using OnLine = std::function<void(std::string_view)>;
 
-  Connection(Loop& loop, const std::string& url, OnLine on_line)
-      : on_line_{std::move(on_line)},
+  Connection(Loop& loop, std::string url, OnLine on_line)
+      : loop_{loop},
+        url_{std::move(url)},
+        on_line_{std::move(on_line)},
         socket_{loop, zmq::socket_type::sub,
                 [this](std::span<zmq::message_t> frames) { pass_on(frames); }} {
     socket_.raw().set(zmq::sockopt::linger, 0);
-    url_ = url;
   }
 
   // An empty topic is all of them.
   void subscribe(const std::string& topic) {
     if (topics_.insert(topic).second) socket_.raw().set(zmq::sockopt::subscribe, topic);
-    if (!url_.empty()) socket_.connect(std::exchange(url_, ""));
+    if (!redialer_) redialer_.emplace(loop_, socket_, url_);
   }
 
   // Passes on what the socket holds, but not for ever.
@@ -62,12 +63,14 @@ class Connection {
     if (make_line(line_, views_, named ? Framing::rtb4free : Framing::rtbkit)) on_line_(line_);
   }
 
+  Loop& loop_;
+  std::string url_;
   OnLine on_line_;
-  std::string url_;  // Until it is connected.
   std::set<std::string, std::less<>> topics_;
   std::vector<std::string_view> views_;
   std::string line_;
   zeromq::Socket socket_;
+  std::optional<zeromq::Redialer> redialer_;
 };
 
 }  // namespace

@@ -9,12 +9,14 @@ namespace {
 
 constexpr int queue_length_max = 100'000;  // As a stock bidder's.
 constexpr std::int64_t frame_size_max = std::int64_t{64} << 20;
+constexpr std::int64_t subscription_size_max = 4096;
+constexpr int sockets_max = 32'768;
 // After either, the loop's other work gets a turn.
 constexpr int messages_per_turn = 1024;
 constexpr Duration turn_length_max = 20ms;
 
 zmq::context_t& context() {
-  static zmq::context_t shared;
+  static zmq::context_t shared{1, sockets_max};
   return shared;
 }
 
@@ -33,8 +35,10 @@ Socket::Socket(Loop& loop, zmq::socket_type type, OnMessage on_message)
     : socket_{context(), type}, on_message_{std::move(on_message)}, soon_{loop} {
   socket_.set(zmq::sockopt::linger, 500);
   socket_.set(zmq::sockopt::sndhwm, queue_length_max);
-  socket_.set(zmq::sockopt::rcvhwm, queue_length_max);
-  socket_.set(zmq::sockopt::maxmsgsize, frame_size_max);
+  // All that a publisher takes in is subscriptions.
+  const bool publishes = type == zmq::socket_type::pub;
+  socket_.set(zmq::sockopt::rcvhwm, publishes ? 1000 : queue_length_max);
+  socket_.set(zmq::sockopt::maxmsgsize, publishes ? subscription_size_max : frame_size_max);
   socket_.set(zmq::sockopt::reconnect_ivl, 50);
   socket_.set(zmq::sockopt::reconnect_ivl_max, 500);
   // TCP's own probes, because the JeroMQ of stock bidders does not know ZeroMQ's heartbeats.

@@ -1,5 +1,6 @@
 #include <csignal>
 
+#include "daemon/open_files.hpp"
 #include "service.hpp"
 
 // For jemalloc, which otherwise keeps a backlog's memory for as long as nothing more happens.
@@ -28,6 +29,7 @@ void replay(Settings settings, const std::vector<std::string>& files) {
 int main(int argc, char** argv) {
   using namespace crosstalk;
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error like a full disk.
+  allow_many_files();             // Four for each publisher.
   logger::Overrides overrides;
   logger::Settings settings;
   std::vector<std::string> replayed;

@@ -1,25 +1,12 @@
-#include <sys/resource.h>
-
 #include <csignal>
 
 #include "daemon/daemon.hpp"
+#include "daemon/open_files.hpp"
 #include "server.hpp"
-
-namespace {
-
-// Each bidder opens six connections, so the usual soft limit of 1,024 would cap the fleet.
-void allow_many_connections() {
-  rlimit files{};
-  getrlimit(RLIMIT_NOFILE, &files);
-  files.rlim_cur = files.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &files);
-}
-
-}  // namespace
 
 int main(int argc, char** argv) {
   using namespace crosstalk;
-  allow_many_connections();
+  allow_many_files();             // Each bidder opens six connections.
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then a failed write, like a full disk.
   return run_daemon<store::Server, store::Settings>(
       argc, argv,
