@@ -25,7 +25,19 @@ struct IndexSettings {
   std::string document_type;
 };
 
-// Each document has an id of its own, so that sending it again changes nothing.
+// Of an error for a document that was sent as text: whether it comes from the mapping or the
+// index's name. The status is 400 also for a missing pipeline, or an alias without an index.
+bool is_lasting(const Json& error) {
+  const std::string type = error.value("type", "");
+  const std::string whole = api::dump(error);
+  return type.ends_with("parsing_exception") || type == "strict_dynamic_mapping_exception" ||
+         type == "invalid_index_name_exception" ||
+         whole.find("Limit of total fields") != std::string::npos ||
+         whole.find("immense term") != std::string::npos;
+}
+
+// Each document has an id of its own, so that sending it again changes nothing. It is created, as a
+// data stream allows nothing else.
 class Elasticsearch : public Output {
  public:
   Elasticsearch(const IndexSettings& settings, Tally& tally)
@@ -48,7 +60,7 @@ class Elasticsearch : public Output {
       pattern_.append_to(index, record, document.time);
       Json action{{"_index", lower_case(index)}, {"_id", fmt::format("{}-{}", id, part++)}};
       if (!document_type_.empty()) action["_type"] = document_type_;
-      waiting_.push_back({api::dump({{"index", action}}), std::move(document)});
+      waiting_.push_back({api::dump({{"create", action}}), std::move(document)});
       size_ += waiting_.back().size();
     }
   }
@@ -67,7 +79,7 @@ class Elasticsearch : public Output {
   struct Item {
     std::string action;
     Document document;
-    bool was_refused = false;
+    std::string refusal;  // If there is one, the document goes as text.
 
     std::size_t size() const { return action.size() + document.json.size(); }
   };
@@ -82,7 +94,9 @@ class Elasticsearch : public Output {
     std::string body;
     std::size_t count = 0;
     for (; count < waiting_.size() && body.size() < request_size; ++count) {
-      body += fmt::format("{}\n{}\n", waiting_[count].action, waiting_[count].document.json);
+      const auto& [action, document, refusal] = waiting_[count];
+      body += fmt::format("{}\n{}\n", action,
+                          refusal.empty() ? document.json : as_refused(document, refusal));
     }
     sent_ = read_clocks().steady;
     const auto response = client_.post("/_bulk?filter_path=items.*.status,items.*.error", body);
@@ -95,21 +109,24 @@ class Elasticsearch : public Output {
     std::vector<Item> again;
     std::string obstacle;
     for (std::size_t at = 0; at < count; ++at) {
-      const Json& outcome = reply["items"].at(at).at("index");
-      if (outcome.at("status") < 300) continue;
+      const Json& outcome = reply["items"].at(at).at("create");
+      const int status = outcome.at("status");
+      if (status < 300 && !waiting_[at].refusal.empty()) wrapped_.Increment();
+      if (status < 300 || status == 409) continue;  // An earlier attempt has stored it.
       Item item = waiting_[at];
-      const std::string type = outcome.at("error").value("type", "");
       const std::string why = api::dump(outcome.at("error")).substr(0, 500);
-      // These two are 400 as well, but are about the cluster and not the document.
-      if (outcome.at("status") != 400 || type == "index_closed_exception" ||
-          type == "validation_exception") {
-        obstacle = type;
-      } else if (std::exchange(item.was_refused, true)) {
+      const std::string type = outcome.at("error").value("type", "");
+      const bool may_be_its_fault =
+          status == 400 && type != "index_closed_exception" && type != "validation_exception";
+      if (may_be_its_fault && item.refusal.empty()) {
+        item.refusal = why;
+      } else if (may_be_its_fault && is_lasting(outcome.at("error"))) {
         tally_.dropped("refused", why);
         continue;
       } else {
-        item.document.json = as_refused(item.document, why);
-        wrapped_.Increment();
+        // The index takes nothing now, so the document may well be sound.
+        obstacle = why;
+        item.refusal.clear();
       }
       again.push_back(std::move(item));
     }
