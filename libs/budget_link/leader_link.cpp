@@ -5,6 +5,7 @@
 #include <set>
 
 #include "budget_link/beacon.hpp"
+#include "budget_link/win_notice.hpp"
 #include "daemon/daemon.hpp"
 #include "loop/resolve.hpp"
 #include "zeromq/link.hpp"
@@ -37,6 +38,10 @@ class LeaderLink::Impl {
   }
 
   bool send(std::string_view message) {
+    if (message == win_notice) {
+      for (auto& [url, line] : lines_) line.send(message);
+      return true;
+    }
     const auto line = lines_.find(allegiance_.leader());
     return line != lines_.end() && line->second.send(message);
   }

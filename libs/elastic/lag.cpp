@@ -7,6 +7,9 @@ namespace crosstalk::elastic {
 namespace {
 
 constexpr Duration peak_life = 1min;
+constexpr Duration report_delay_max = 2min;  // A dead bidder's last rate stands for 40 s.
+constexpr Duration unseen_spacing = 5s;
+constexpr std::size_t unseen_max = 100'000;
 
 Money scaled(Money amount, Duration part, Duration whole) {
   const double share = std::chrono::duration<double>{part} / whole;
@@ -44,6 +47,21 @@ Reading LagCorrection::apply(const Observation& seen, WallTime time) {
     result.hour[campaign][creative] += since(result.periods.hour);
   }
   return result;
+}
+
+void StallWatch::note_win(WallTime now) {
+  const WallTime earliest = now - report_delay_max;
+  const WallTime known = unseen_.empty() ? last_log_ : unseen_.back() + unseen_spacing;
+  if (earliest > known && unseen_.size() < unseen_max) unseen_.push_back(earliest);
+}
+
+void StallWatch::note_last_log(WallTime last_log) {
+  last_log_ = last_log;
+  while (!unseen_.empty() && unseen_.front() <= last_log) unseen_.pop_front();
+}
+
+bool StallWatch::is_stalled(WallTime now) const {
+  return !unseen_.empty() && now > unseen_.front() + lag_max_;
 }
 
 }  // namespace crosstalk::elastic

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <string>
 
@@ -36,6 +37,23 @@ class LagCorrection {
   Duration lag_max_;
   budget::Zone zone_;
   std::map<std::pair<std::string, Creative>, Peak> peaks_;
+};
+
+// Tells a stalled index from a site where nothing is won, by the bidders' own counts.
+class StallWatch {
+ public:
+  explicit StallWatch(Duration lag_max) : lag_max_{lag_max} {}
+
+  // A bidder has counted a win within the last two minutes.
+  void note_win(WallTime now);
+  void note_last_log(WallTime last_log);
+  // Whether the index lacks a win that is older than the correction covers.
+  bool is_stalled(WallTime now) const;
+
+ private:
+  Duration lag_max_;
+  WallTime last_log_;
+  std::deque<WallTime> unseen_;  // A win that is not in the index came after each of these.
 };
 
 }  // namespace crosstalk::elastic

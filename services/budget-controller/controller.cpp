@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "budget_link/win_notice.hpp"
 #include "routes.hpp"
 
 namespace crosstalk::controller {
@@ -81,7 +82,7 @@ void Controller::drain(const Task& done) {
 }
 
 void Controller::receive(const std::string& peer, std::string_view bytes) {
-  if (draining_) return;
+  if (draining_ || bytes == budget_link::win_notice) return;
   leadership_.stand();
   if (const auto beacon = budget_link::Beacon::decode(bytes)) {
     // Its sender says nothing else until this controller leads, and should not have to wait then.

@@ -2,6 +2,7 @@
 
 #include "ad_groups/messages.hpp"
 #include "budget_link/beacon.hpp"
+#include "budget_link/win_notice.hpp"
 #include "daemon/file.hpp"
 #include "daemon/leader_route.hpp"
 #include "elastic/reply.hpp"
@@ -34,7 +35,13 @@ PollingController::PollingController(Host& host, Settings settings)
 }
 
 std::vector<std::string> PollingController::problems() const {
-  if (evidence(read_clocks())) return {};
+  const Now now = read_clocks();
+  if (evidence(now)) return {};
+  if (fault_.empty() && stall_.is_stalled(now.wall)) {
+    return {
+        "Spend is unknown, so no campaign runs: bidders have won, but Elasticsearch has not "
+        "shown it within elk.lag_max_ms. Mend what feeds the index."};
+  }
   return {fmt::format("Spend is unknown, so no campaign runs: {}.",
                       fault_.empty() ? "reading it takes over elk.stale_after_ms" : fault_)};
 }
@@ -42,6 +49,7 @@ std::vector<std::string> PollingController::problems() const {
 void PollingController::receive(const std::string& peer, std::string_view bytes) {
   // It writes nothing, so any number can serve, and each agrees with whatever a client has heard.
   if (budget_link::Beacon::decode(bytes)) return link_.send(peer, bytes);
+  if (bytes == budget_link::win_notice) return stall_.note_win(read_clocks().wall);
   if (ad_groups::is_gate_message(bytes)) return;  // Without a ledger, there are no ad groups.
   std::optional<budget_link::Message> message = budget_link::decode(bytes);
   if (!message) return link_fault_.failed(budget_link::unreadable_message);
@@ -76,6 +84,7 @@ void PollingController::poll() {
       outage_.recovered();
       seen_ = std::move(seen);
       seen_at_ = asked.steady;
+      stall_.note_last_log(seen_->last_log);
       rewrite_books(read_clocks());
     });
   });
@@ -130,6 +139,7 @@ void PollingController::rewrite_books(Now now) {
 // The correction stands in for the time since the reading, so the figures count as current.
 std::optional<Evidence> PollingController::evidence(Now now) const {
   if (!seen_ || now.steady > seen_at_ + settings_.polling.stale_after) return std::nullopt;
+  if (stall_.is_stalled(now.wall)) return std::nullopt;
   return Evidence{{*corrected_, no_forecasts_, nullptr, now.steady}, *observed_};
 }
 

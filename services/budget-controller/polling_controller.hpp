@@ -35,6 +35,7 @@ class PollingController : public Service {
   std::optional<elastic::Observation> seen_;
   SteadyTime seen_at_;
   elastic::LagCorrection correction_;
+  elastic::StallWatch stall_{settings_.polling.lag_max};
   std::unique_ptr<budget::Book> observed_;
   std::unique_ptr<budget::Book> corrected_;
   SteadyTime written_at_;

@@ -1,5 +1,9 @@
 #include "manager.hpp"
 
+#include <algorithm>
+
+#include "budget_link/win_notice.hpp"
+
 namespace crosstalk::manager {
 
 Manager::Manager(Host& host, const Settings& settings)
@@ -17,7 +21,12 @@ Manager::Manager(Host& host, const Settings& settings)
       observer_{host, settings},
       catalog_{host, settings, std::bind_front(&Manager::on_campaigns, this)},
       parts_{host.loop,       catalog_,         helm_.plan(), helm_.orders(), helm_.keeper(),
-             helm_.budgets(), helm_.steering(), no_bids_,     waits_} {
+             helm_.budgets(), helm_.steering(), no_bids_,     waits_},
+      win_reports_{host.loop} {
+  if (settings.elk.names_a_server()) {
+    controllers_.emplace(host, settings.controller, [](std::string_view) {});
+    win_reports_.every(1s, [this] { report_wins(); });
+  }
   if (settings.writes_cost_columns) {
     cost_columns_.emplace(host.loop, settings.database, parts_.budgets,
                           [this] { return parts_.plan.campaigns(); });
@@ -51,6 +60,16 @@ void Manager::on_campaigns(fleet::Campaigns campaigns) {
 
   console_->campaigns().on_campaigns(campaigns);
   helm_.set_campaigns(std::move(campaigns));
+}
+
+void Manager::report_wins() {
+  fleet::Fleet* fleet = parts_.steering.fleet();
+  if (fleet == nullptr) return;
+  const auto is_winning = [](const auto& entry) {
+    return entry.second.rates().value_or(fleet::Traffic{}).wins > 0;
+  };
+  if (std::ranges::any_of(fleet->bidders(), is_winning))
+    controllers_->send(budget_link::win_notice);
 }
 
 std::vector<std::string> Manager::problems() const {

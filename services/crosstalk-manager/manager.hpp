@@ -1,6 +1,7 @@
 #pragma once
 
 #include "api_route.hpp"
+#include "budget_link/leader_link.hpp"
 #include "catalog.hpp"
 #include "commands.hpp"
 #include "cost_columns.hpp"
@@ -25,6 +26,7 @@ class Manager : public Service {
 
  private:
   void on_campaigns(fleet::Campaigns campaigns);
+  void report_wins();
 
   Metrics& metrics_;
   Helm helm_;
@@ -39,6 +41,8 @@ class Manager : public Service {
   std::unique_ptr<Console> console_;
   Catalog catalog_;
   const Parts parts_;
+  std::optional<budget_link::LeaderLink> controllers_;
+  Timer win_reports_;
 };
 
 }  // namespace crosstalk::manager

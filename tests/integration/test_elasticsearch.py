@@ -203,6 +203,24 @@ def test_the_index_is_a_live_source_that_fails_closed(world, site):
     wait_until(lambda: running(world) == [str(campaign)])
 
 
+def test_spending_stops_while_the_index_lacks_wins_that_bidders_count(world, site):
+    campaign, _ = add_campaign(world, total_budget=1000)
+    site.create()
+    site.index([win_at(now_ms() - 300_000, campaign, 1)])
+    world.start(STORE, CONTROLLER, MANAGER, settings=LIVE | {"elk.lag_max_ms": 60_000})
+    bidder = world.start_bidder()
+    wait_until(lambda: running(world) == [str(campaign)])  # So far, the site is only quiet.
+
+    def win_and_see_a_stop():
+        bidder.counts["win"] += 1
+        return running(world) == []
+
+    wait_until(win_and_see_a_stop)
+    assert "bidders have won" in status(world)
+    site.index([win_at(now_ms(), campaign, 1)])
+    wait_until(lambda: running(world) == [str(campaign)])
+
+
 def tree_query(size, time_range, amount, levels, histogram=None):
     """A query with RTB4FREE's aggregation names."""
     aggregations = {}

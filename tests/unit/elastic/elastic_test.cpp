@@ -111,6 +111,21 @@ TEST(Lag, ANewHourHasOnlyItsOwnPartOfTheLag) {
   EXPECT_EQ(reading.spend("7"), (budget::Spend{money("13"), money("13"), money("2")}));
 }
 
+TEST(Stalls, AreWinsThatTheIndexLacksForLongerThanTheCorrectionCovers) {
+  StallWatch watch{10min};
+  watch.note_last_log(noon);
+  watch.note_win(noon + 20s);  // Perhaps the last one that was logged.
+  EXPECT_FALSE(watch.is_stalled(noon + 9h));
+
+  for (WallTime now = noon + 9h; now < noon + 10h; now += 1s) watch.note_win(now);
+  EXPECT_FALSE(watch.is_stalled(noon + 9h + 7min));
+  EXPECT_TRUE(watch.is_stalled(noon + 9h + 9min));
+  watch.note_last_log(noon + 9h + 30min);  // Moving, but far behind.
+  EXPECT_TRUE(watch.is_stalled(noon + 10h));
+  watch.note_last_log(noon + 9h + 59min);
+  EXPECT_FALSE(watch.is_stalled(noon + 20h));
+}
+
 // Lines in hours, of this region and of others.
 struct Ledger {
   std::vector<wins::Line> own;
