@@ -8,9 +8,11 @@ namespace {
 using protocol::Response;
 using protocol::Verb;
 
-// A list add is quicker per campaign than single adds, but no removal can be sent until it ends.
-// So lists are for a bidder that has nothing to bid on yet.
-constexpr std::size_t list_length_max = 50;
+// A list add takes half as long per campaign as single adds, but halts the bidder throughout, and
+// no removal can be sent until it ends. So lists are for filling a new bidder, before any deals.
+constexpr std::size_t list_length_usual = 50;
+// Each is checked by a listing of all that the bidder holds, so they grow with that.
+constexpr std::size_t held_per_listed = 8;
 constexpr std::size_t list_bytes_max = 512 << 10;
 
 constexpr Duration barrier_patience = 10s;
@@ -53,7 +55,9 @@ void Loader::step(SteadyTime now) {
 
 void Loader::begin(SteadyTime now) {
   if (is_busy()) return;
+  is_filling_ |= parts_.holdings.empty();
   std::vector<WantedPtr> versions = choose_adds(now);
+  is_filling_ &= versions.size() > 1;
   if (versions.empty()) {
     const auto& removals = parts_.holdings.backlog().removals;
     if (!removals.empty() && !awaits_pause(*removals.begin())) send_removal(*removals.begin(), now);
@@ -77,16 +81,20 @@ std::vector<WantedPtr> Loader::choose_adds(SteadyTime now) const {
   std::vector<WantedPtr> chosen;
   WantedPtr first;
   std::size_t bytes = 0;
+  const std::size_t length_max =
+      std::max(list_length_usual, parts_.holdings.size() / held_per_listed);
   for (const std::string& campaign : parts_.holdings.backlog().adds) {
     WantedPtr version = parts_.plan.wanted(campaign);
     if (!retries_.is_due(retry_key(*version), now) || !parts_.list.accepts(*version)) continue;
-    if (!parts_.holdings.empty()) return {version};
+    if (!is_filling_) return {version};
     if (!first) first = version;
     // One that has failed could spoil a whole list, and nothing could stop one that bids from it.
-    if (retries_.has_failed(retry_key(*version)) || version->bids_once_loaded()) continue;
+    if (retries_.has_failed(retry_key(*version)) || version->bids_once_loaded() ||
+        parts_.holdings.contains(campaign))
+      continue;
     bytes += version->json_to_load().size();
     chosen.push_back(std::move(version));
-    if (chosen.size() == list_length_max || bytes >= list_bytes_max) break;
+    if (chosen.size() == length_max || bytes >= list_bytes_max) break;
   }
   if (chosen.empty() && first) chosen.push_back(first);
   return chosen;

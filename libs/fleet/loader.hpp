@@ -68,6 +68,7 @@ class Loader {
   OnDone on_done_;
   std::optional<Load> load_;
   bool commanded_ = false;
+  bool is_filling_ = false;  // The bidder was empty, and has had only lists since.
   Retries retries_;
   SteadyTime now_;  // Of the last step, for answers that arrive between steps.
 };

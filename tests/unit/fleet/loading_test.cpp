@@ -44,6 +44,20 @@ TEST_F(OneBidder, WhatBidsAsSoonAsItIsLoadedIsNeverInAList) {
   EXPECT_TRUE(bidder.bids_on("1"));
 }
 
+TEST_F(OneBidder, ListsFillANewBidderButDoNotHaltOneThatIsFull) {
+  const auto put = [&](int first, int last) {
+    for (int id = first; id <= last; ++id)
+      world.put(runnable(std::to_string(id), {banner("7", "1")}));
+    world.advance(20s);
+    EXPECT_EQ(bidder.campaigns.size(), last);
+  };
+  put(1, 150);
+  EXPECT_EQ(bidder.count(Verb::add_campaigns), 3);
+  EXPECT_EQ(bidder.count(Verb::add_campaign), 0);
+  put(151, 154);
+  EXPECT_EQ(bidder.count(Verb::add_campaign), 4);
+}
+
 TEST_F(OneBidder, ACampaignThatNobodyWantsIsUnloaded) {
   bidder.campaigns["stray"] = {.creatives = {{"1", cpm("5")}}};
   world.advance(3s);
