@@ -71,6 +71,7 @@ void AdGroupKeeper::note_gaps(const wins::Batch& batch) {
 }
 
 void AdGroupKeeper::note_change() {
+  day_ = std::max(day_, today());  // A clock can be off and back between two ticks.
   listener_.on_change();
   if (bank_->changes_are_urgent()) step();
 }
@@ -92,6 +93,7 @@ void AdGroupKeeper::step() {
 void AdGroupKeeper::claim() {
   const auto stored = std::make_shared<ad_groups::Records>();
   claim_.fence = leadership_.fence().value();
+  day_ = std::max(day_, today());
   database_.run(
       [this, stored, day_start = today()](mysql::Connection& connection) {
         *stored = ledger::claim_ad_groups(connection, claim_, day_start);

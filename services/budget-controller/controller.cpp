@@ -52,14 +52,7 @@ Controller::Controller(Host& host, Settings settings)
       keeper_{host,
               settings_,
               leadership_,
-              {.on_new_book = [this] { on_new_book(); },
-               .on_news =
-                   [this] {
-                     // A credit can hide new spend in a campaign's total, so none of these may
-                     // wait.
-                     managers_.disturb(keeper_.book()->take_touched());
-                     judge(read_clocks());
-                   }}} {
+              {.on_new_book = [this] { on_new_book(); }, .on_news = [this] { on_news(); }}} {
   for (const auto cause : {wins::Gap::Cause::expired, wins::Gap::Cause::rewritten}) {
     gaps(host.metrics, cause);  // An alert on a rise needs the zero before it.
   }
@@ -211,6 +204,12 @@ void Controller::on_new_epoch() {
   started_at_ = read_clocks().steady;
   keeper_.start_over();
   ad_groups_.start_over();
+}
+
+// A credit can hide new spend in a campaign's total, so none of these campaigns may wait.
+void Controller::on_news() {
+  managers_.disturb(keeper_.book()->take_touched());
+  judge(read_clocks());
 }
 
 void Controller::on_new_book() {

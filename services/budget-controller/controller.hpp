@@ -40,6 +40,7 @@ class Controller : public Service {
 
   void on_new_epoch();
   void on_new_book();
+  void on_news();
   void each_second();
   void watch_feed(Now now);
   void judge(Now now);

@@ -12,6 +12,11 @@ constexpr Duration commit_period = 500ms;
 constexpr Duration wait_after_losing = 3s;
 constexpr std::size_t waiting_entries_max = 32;
 
+// Wherever the book is given the time, since a clock can be off and back between two ticks.
+void reach(WallTime& latest_hour, WallTime now) {
+  latest_hour = std::max<WallTime>(latest_hour, std::chrono::floor<std::chrono::hours>(now));
+}
+
 }  // namespace
 
 struct Keeper::Result {
@@ -77,6 +82,7 @@ void Keeper::drop_book() {
 }
 
 bool Keeper::take(const wins::Batch& batch, WallTime now) {
+  reach(hour_, now);
   if (!book_->take(batch, now)) return false;
   if (batch.to != batch.from) own_partitions_.insert(batch.partition);
   if (batch.partition.event == wins::Event::win) gaps_.note(batch.gaps.size());
@@ -130,6 +136,7 @@ void Keeper::finish(Task done) {
 
 void Keeper::step() {
   const Now now = read_clocks();
+  reach(hour_, now.wall);
   const std::size_t waiting = book_ ? book_->unstored_count() : 0;
   unstored_rows_.Set(static_cast<double>(waiting + (storing_ ? storing_->changes.size() : 0)));
   if (outage_.ongoing() && waiting >= settings_.unstored_rows_max) give_up_storing();
@@ -185,6 +192,7 @@ void Keeper::start(std::function<void(Result&)> work) {
 void Keeper::end(Result& result) {
   busy_ = false;
   const Now now = read_clocks();
+  reach(hour_, now.wall);
   if (result.generation != generation_) return step();
   prepared_ |= result.prepared;
   if (result.stored) {
