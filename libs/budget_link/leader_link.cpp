@@ -5,7 +5,6 @@
 #include <set>
 
 #include "budget_link/beacon.hpp"
-#include "budget_link/win_notice.hpp"
 #include "daemon/daemon.hpp"
 #include "loop/resolve.hpp"
 #include "zeromq/link.hpp"
@@ -37,11 +36,11 @@ class LeaderLink::Impl {
     tick();
   }
 
+  void send_to_all(std::string_view message) {
+    for (auto& [url, line] : lines_) line.send(message);
+  }
+
   bool send(std::string_view message) {
-    if (message == win_notice) {
-      for (auto& [url, line] : lines_) line.send(message);
-      return true;
-    }
     const auto line = lines_.find(allegiance_.leader());
     return line != lines_.end() && line->second.send(message);
   }
@@ -130,6 +129,8 @@ LeaderLink::LeaderLink(Host& host, std::vector<Address> controllers, OnMessage o
 LeaderLink::~LeaderLink() = default;
 
 bool LeaderLink::send(std::string_view message) { return impl_->send(message); }
+
+void LeaderLink::send_to_all(std::string_view message) { impl_->send_to_all(message); }
 
 bool LeaderLink::refused() const { return impl_->refused(); }
 

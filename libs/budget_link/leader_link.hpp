@@ -25,6 +25,8 @@ class LeaderLink {
 
   // False if it was dropped at once: no leader, no connection, or a full queue.
   bool send(std::string_view message);
+  // To standbys too.
+  void send_to_all(std::string_view message);
   // Whether a controller's last answer was that our password is wrong.
   bool refused() const;
 

@@ -7,6 +7,7 @@
 #include <array>
 
 #include "core/text.hpp"
+#include "core/utc.hpp"
 #include "csv/write.hpp"
 
 namespace crosstalk::crawl {
@@ -68,10 +69,7 @@ void append_output_lines(std::string& output, const Rows& rows) {
   }
 }
 
-std::string sql_date(WallTime time) {
-  return absl::FormatTime("%Y-%m-%d %H:%M:%S", absl::FromUnixMillis(epoch_ms(time)),
-                          absl::UTCTimeZone());
-}
+std::string sql_date(WallTime time) { return utc::text(time, utc::sql_seconds); }
 
 std::int64_t day_number(WallTime time) {
   using namespace std::chrono;

@@ -1,9 +1,8 @@
 #include "directory/describe.hpp"
 
-#include <absl/time/time.h>
-
 #include "adstxt/declarations.hpp"
 #include "api/json.hpp"
+#include "core/utc.hpp"
 
 namespace crosstalk::adstxt {
 namespace {
@@ -49,8 +48,7 @@ Json of_manager(const Manager& manager) {
 
 Json of_time(WallTime time) {
   if (time == WallTime{}) return {};
-  return absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", absl::FromUnixMillis(epoch_ms(time)),
-                          absl::UTCTimeZone());
+  return utc::text(time, utc::iso_seconds);
 }
 
 Json of_file(const File& file, const Source& source) {

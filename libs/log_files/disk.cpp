@@ -8,9 +8,10 @@
 
 #include <cerrno>
 #include <cstdio>
-#include <random>
 #include <system_error>
 #include <utility>
+
+#include "core/random_id.hpp"
 
 namespace crosstalk::log_files {
 namespace {
@@ -128,10 +129,7 @@ bool rename_unless_taken(const Path& from, const Path& to) {
   return true;
 }
 
-std::string random_name() {
-  std::random_device chance;
-  return fmt::format("{:08x}{:08x}", chance(), chance());
-}
+std::string random_name() { return random_id(); }
 
 void settle(const Path& root, const std::set<Path>& paths) {
   if (paths.size() > single_syncs_max) {

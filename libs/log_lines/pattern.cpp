@@ -1,7 +1,6 @@
 #include "log_lines/pattern.hpp"
 
 #include <absl/strings/ascii.h>
-#include <absl/time/time.h>
 #include <fmt/core.h>
 #include <simdjson.h>
 #include <xxhash.h>
@@ -13,6 +12,7 @@
 #include <vector>
 
 #include "core/text.hpp"
+#include "core/utc.hpp"
 
 namespace crosstalk::log_lines {
 namespace {
@@ -74,15 +74,11 @@ std::vector<Piece> read_pieces(std::string_view text) {
   return pieces;
 }
 
-std::string at_time(const std::string& text, WallTime time) {
-  return absl::FormatTime(text, absl::FromUnixMillis(epoch_ms(time)), absl::UTCTimeZone());
-}
-
 // How long each value may be, so that no file system refuses the name.
 std::size_t room_for_values(const std::vector<Piece>& pieces) {
   std::string sample;
   for (const Piece& piece : pieces) {
-    sample += at_time(piece.text, longest_date);
+    sample += utc::text(longest_date, piece.text);
     if (piece.has_value()) sample += '\0';
   }
   std::size_t room = value_size_max;
@@ -172,7 +168,7 @@ bool Pattern::append_to(std::string& out, const Record& record, WallTime time) {
   const bool time_changed = std::exchange(state_->time, time) != time;
   bool complete = true;
   for (Piece& piece : state_->pieces) {
-    if (time_changed) piece.text_at_time = at_time(piece.text, time);
+    if (time_changed) piece.text_at_time = utc::text(time, piece.text);
     out += piece.text_at_time;
     if (!piece.has_value()) continue;
     const std::string_view value = state_->value(record, piece);
@@ -184,7 +180,7 @@ bool Pattern::append_to(std::string& out, const Record& record, WallTime time) {
 
 bool Pattern::has_time_codes() const {
   return std::ranges::any_of(state_->pieces, [](const Piece& piece) {
-    return at_time(piece.text, {}) != at_time(piece.text, longest_date);
+    return utc::text({}, piece.text) != utc::text(longest_date, piece.text);
   });
 }
 

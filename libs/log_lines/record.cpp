@@ -1,12 +1,12 @@
 #include "log_lines/record.hpp"
 
-#include <absl/time/time.h>
 #include <fmt/core.h>
 
 #include <charconv>
 #include <iterator>
 
 #include "core/text.hpp"
+#include "core/utc.hpp"
 
 namespace crosstalk::log_lines {
 namespace {
@@ -120,9 +120,10 @@ void append_monitor_line(std::string& out, const Record& record) {
   out += ", value: ";
   out += origin.value ? record.fields : "null";
   // As Java prints an Instant.
-  const std::int64_t ms = epoch_ms(origin.time);
-  out += absl::FormatTime(ms % 1000 == 0 ? ", timestamp %FT%TZ\n" : ", timestamp %FT%H:%M:%E3SZ\n",
-                          absl::FromUnixMillis(ms), absl::UTCTimeZone());
+  const bool is_whole = epoch_ms(origin.time) % 1000 == 0;
+  out += ", timestamp ";
+  out += utc::text(origin.time, is_whole ? utc::iso_seconds : utc::iso_milliseconds);
+  out += '\n';
 }
 
 }  // namespace crosstalk::log_lines

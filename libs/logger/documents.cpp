@@ -1,11 +1,10 @@
 #include "logger/documents.hpp"
 
-#include <absl/time/time.h>
-
 #include <cmath>
 
 #include "api/json.hpp"
 #include "core/text.hpp"
+#include "core/utc.hpp"
 
 namespace crosstalk::logger {
 namespace {
@@ -16,10 +15,7 @@ constexpr int depth_max = 100;
 constexpr std::int64_t epoch_ms_min = 946'684'800'000;  // 2000, so that seconds are not misread.
 constexpr std::int64_t epoch_ms_max = 4'102'444'800'000;
 
-std::string timestamp(WallTime time) {
-  return absl::FormatTime("%FT%H:%M:%E3SZ", absl::FromUnixMillis(epoch_ms(time)),
-                          absl::UTCTimeZone());
-}
+std::string timestamp(WallTime time) { return utc::text(time, utc::iso_milliseconds); }
 
 std::optional<Json> parse_object(std::string_view text) {
   bool too_deep = false;

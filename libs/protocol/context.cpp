@@ -60,7 +60,8 @@ std::size_t append_escaped_character(std::string& out, std::string_view text) {
   return bytes.size();
 }
 
-std::string json_string(std::string_view text) {
+// Quick, for a snapshot's millions of counters. The body still needs escape_for_bidders().
+std::string in_quotes(std::string_view text) {
   std::string out = "\"";
   for (const char c : text) {
     if (c == '"' || c == '\\' || static_cast<unsigned char>(c) < ' ') {
@@ -136,8 +137,8 @@ bool OperationReader::payload_is_list_of_names() const {
 
 std::string write_operation(const Operation& operation, std::string_view payload) {
   std::string body = fmt::format(
-      R"({{"origin":{},"command":"{}","key":{})", json_string(operation.origin),
-      action_names.at(static_cast<std::size_t>(operation.command)), json_string(operation.key));
+      R"({{"origin":{},"command":"{}","key":{})", in_quotes(operation.origin),
+      action_names.at(static_cast<std::size_t>(operation.command)), in_quotes(operation.key));
   if (!payload.empty()) body.append(R"(,"payload":)").append(payload);
   if (operation.command != Action::del) {
     body += fmt::format(R"(,"expire":{})",

@@ -1,10 +1,11 @@
 #include "windows/tumbler.hpp"
 
-#include <absl/time/time.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <stdexcept>
+
+#include "core/utc.hpp"
 
 namespace crosstalk::windows {
 namespace {
@@ -140,9 +141,6 @@ Tumbler::Place Tumbler::close(Place place) {
   return open_.erase(place);
 }
 
-std::string text_of(WallTime time) {
-  return absl::FormatTime("%E4Y-%m-%dT%H:%M:%E3SZ", absl::FromUnixMillis(epoch_ms(time)),
-                          absl::UTCTimeZone());
-}
+std::string text_of(WallTime time) { return utc::text(time, utc::iso_milliseconds); }
 
 }  // namespace crosstalk::windows

@@ -1,10 +1,7 @@
 #include "futures.hpp"
 
-#include <fmt/core.h>
-
-#include <random>
-
 #include "call.hpp"
+#include "core/random_id.hpp"
 #include "loop/loop.hpp"
 
 namespace crosstalk::manager {
@@ -18,8 +15,7 @@ constexpr std::size_t reply_bytes_max = std::size_t{64} << 20;
 }  // namespace
 
 CallPtr Futures::defer(Call& call) {
-  std::random_device random;
-  const std::string id = fmt::format("{:08x}{:08x}", random(), random());
+  const std::string id = random_id();
   const SteadyTime now = read_clocks().steady;
   ids_by_age_.emplace_back(now, id);
   replies_[id];

@@ -69,7 +69,7 @@ void Manager::report_wins() {
     return entry.second.rates().value_or(fleet::Traffic{}).wins > 0;
   };
   if (std::ranges::any_of(fleet->bidders(), is_winning))
-    controllers_->send(budget_link::win_notice);
+    controllers_->send_to_all(budget_link::win_notice);
 }
 
 std::vector<std::string> Manager::problems() const {

@@ -1,18 +1,13 @@
 #include "store_link.hpp"
 
 #include <nlohmann/json.hpp>
-#include <random>
 
+#include "core/random_id.hpp"
 #include "core/text.hpp"
 #include "protocol/lease.hpp"
 
 namespace crosstalk::manager {
 namespace {
-
-std::string random_origin() {
-  std::random_device random;
-  return fmt::format("{}{:08x}{:08x}", protocol::holder_prefix, random(), random());
-}
 
 zeromq::Socket::OnMessage bodies_to(std::function<void(std::string_view)> receiver) {
   return [receiver = std::move(receiver)](std::span<zmq::message_t> frames) {
@@ -44,7 +39,7 @@ std::optional<fleet::Status> read_status(const protocol::Operation& operation,
 
 StoreLink::StoreLink(Host& host, const Settings& settings, Listeners listeners)
     : listeners_{std::move(listeners)},
-      origin_{random_origin()},
+      origin_{std::string{protocol::holder_prefix} + random_id()},
       sender_{settings.sender},
       deadman_key_{settings.deadman_key},
       commands_topic_{settings.store.commands.topic},

@@ -1,8 +1,7 @@
 #include "grant_link.hpp"
 
-#include <random>
-
 #include "budget_link/messages.hpp"
+#include "core/random_id.hpp"
 
 namespace crosstalk::inventory {
 namespace {
@@ -16,16 +15,11 @@ Duration rest_after(const ad_groups::Report& report) {
   return std::min<Duration>(5ms + std::ssize(report.usage) * 1ms, 250ms);
 }
 
-ad_groups::Purse new_purse() {
-  std::random_device random;
-  return ad_groups::Purse{fmt::format("{:08x}{:08x}", random(), random())};
-}
-
 }  // namespace
 
 GrantLink::GrantLink(Host& host, const std::vector<Address>& controllers, Task on_groups)
     : on_groups_{std::move(on_groups)},
-      purse_{new_purse()},
+      purse_{random_id()},
       next_report_{host.loop},
       leaving_deadline_{host.loop},
       link_{host, controllers, std::bind_front(&GrantLink::receive, this)} {
@@ -70,7 +64,7 @@ void GrantLink::receive(std::string_view bytes) {
       next_report_.cancel();
       return std::exchange(on_left_, [] {})();
     }
-    purse_ = new_purse();
+    purse_ = ad_groups::Purse{random_id()};
     return report();
   }
   if (!purse_.pockets().empty()) on_groups_();

@@ -1,5 +1,4 @@
 // `campaigns export` and `campaigns apply`.
-#include <absl/time/clock.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -10,8 +9,10 @@
 #include "commands.hpp"
 #include "context.hpp"
 #include "core/text.hpp"
+#include "core/utc.hpp"
 #include "daemon/bid_max.hpp"
 #include "daemon/file.hpp"
+#include "loop/loop.hpp"
 #include "terminal.hpp"
 
 namespace crosstalk::ctl {
@@ -85,8 +86,8 @@ Outcome checked(Context& context, const Node& file, const Sheets& sheets, const 
 }
 
 Outcome apply(Context& context, const Node& file) {
-  const absl::Time time = absl::Now();
-  const std::string now = absl::FormatTime("%Y-%m-%d %H:%M:%S", time, absl::UTCTimeZone());
+  const WallTime time = read_clocks().wall;
+  const std::string now = utc::text(time, utc::sql_seconds);
   mysql::Connection& database = context.database();
   CampaignTables tables{database};
   Outcome outcome;
@@ -101,9 +102,8 @@ Outcome apply(Context& context, const Node& file) {
     std::vector<audit::Entry> entries;
     for (const Change& change : outcome.changes) {
       tables.write(change, now);
-      entries.push_back({from_epoch_ms(absl::ToUnixMillis(time)), caller(), "campaigns apply",
-                         change.subject(), api::dump(old_values(change)),
-                         api::dump(touched(change, change.after))});
+      entries.push_back({time, caller(), "campaigns apply", change.subject(),
+                         api::dump(old_values(change)), api::dump(touched(change, change.after))});
     }
     audit::write(database, region, entries);
   });

@@ -1,8 +1,8 @@
-#include <absl/time/time.h>
 #include <fmt/format.h>
 
 #include "commands.hpp"
 #include "context.hpp"
+#include "core/utc.hpp"
 #include "opening/statement.hpp"
 #include "terminal.hpp"
 
@@ -41,13 +41,12 @@ std::vector<Json> parts_of(const opening::Statement& statement) {
 Json order_in(const Context& context) {
   Json order{{"caller", caller()}, {"dry_run", context.has("--dry-run")}};
   if (!context.has("--as-of")) return order;
-  absl::Time time;
-  if (!context.has("FILE") ||
-      !absl::ParseTime(absl::RFC3339_full, context.text("--as-of"), &time, nullptr)) {
+  const std::optional<WallTime> time = utc::parse(context.text("--as-of"));
+  if (!context.has("FILE") || !time) {
     throw Stop{Exit::usage,
                "--as-of goes with a file, and takes a time such as 2026-03-01T14:00:00Z."};
   }
-  order["as_of_ms"] = absl::ToUnixMillis(time);
+  order["as_of_ms"] = epoch_ms(*time);
   return order;
 }
 

@@ -1,9 +1,9 @@
 #include "replies.hpp"
 
-#include <absl/time/time.h>
 #include <fmt/core.h>
 
 #include "core/text.hpp"
+#include "core/utc.hpp"
 #include "terminal.hpp"
 
 namespace crosstalk::ctl {
@@ -57,8 +57,7 @@ std::string forecast_of(const Json& reply) {
   add("Pacing", text_of(reply, "pacing"));
   add("Planned", text_of(reply, "planned"));
   if (const auto end = parse_number(text_of(reply, "ends_at"))) {
-    add("Runs out",
-        absl::FormatTime("about %F %T UTC", absl::FromUnixMillis(*end), absl::UTCTimeZone()));
+    add("Runs out", utc::text(from_epoch_ms(*end), "about %F %T UTC"));
   }
   return text;
 }

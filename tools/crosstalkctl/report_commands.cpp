@@ -1,4 +1,5 @@
 // `report` and `reconcile`.
+#include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -59,7 +60,8 @@ std::string table_of(const Json& report) {
 
   TextTable::Row headings = columns;
   for (std::string& heading : headings) {
-    for (char& each : heading) each = each == '_' ? ' ' : static_cast<char>(std::toupper(each));
+    std::ranges::replace(heading, '_', ' ');
+    absl::AsciiStrToUpper(&heading);
   }
   TextTable table{headings};
   const auto add = [&](const Json& row) {
