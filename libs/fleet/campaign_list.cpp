@@ -18,6 +18,8 @@ constexpr Duration repeat_period_loading = 1s;
 constexpr Duration repeat_period_idle = 5s;
 // Every bidder is sent the whole list, so changes to a small part of it are gathered.
 constexpr Duration gathering_time = 250ms;
+// And bidders that are at different stages of filling take turns, or it would hold every campaign.
+constexpr std::size_t full_at = 100;
 
 }  // namespace
 
@@ -25,15 +27,18 @@ CampaignList::CampaignList(Wire& wire) : wire_{wire}, marker_prefix_{wire.next_i
 
 bool CampaignList::accepts(const Wanted& version) const {
   const auto found = entries_.find(version.id());
-  return found == entries_.end() || found->second.version->loads_like(version);
+  if (found == entries_.end()) return entries_.size() < full_at;
+  return found->second.version->loads_like(version);
 }
 
 CampaignList::Revision CampaignList::add(const std::vector<WantedPtr>& versions) {
   for (const WantedPtr& version : versions) {
     Entry& entry = entries_[version->id()];
-    if (entry.loads++ == 0) entry.version = version;
+    if (entry.loads++ > 0) continue;
+    entry.version = version;
+    ++unpublished_adds_;
   }
-  unpublished_adds_ += versions.size();
+  if (unpublished_adds_ == 0) return revision_;
   publish_at_ = std::min(publish_at_, published_at_ + gathering_time);
   return revision_ + 1;
 }

@@ -57,12 +57,13 @@ void Loader::begin(SteadyTime now) {
   if (is_busy()) return;
   is_filling_ |= parts_.holdings.empty();
   std::vector<WantedPtr> versions = choose_adds(now);
-  is_filling_ &= versions.size() > 1;
   if (versions.empty()) {
+    is_filling_ &= !parts_.holdings.backlog().adds.empty();
     const auto& removals = parts_.holdings.backlog().removals;
     if (!removals.empty() && !awaits_pause(*removals.begin())) send_removal(*removals.begin(), now);
     return;
   }
+  is_filling_ &= !versions.front()->bids_once_loaded() && !has_failed(versions.front()->id());
   for (const WantedPtr& version : versions) parts_.holdings.withdraw_receipt(version->id());
   const CampaignList::Revision revision = parts_.list.add(versions);
   load_ = Load{std::move(versions), revision, now + barrier_patience, now};
@@ -85,7 +86,8 @@ std::vector<WantedPtr> Loader::choose_adds(SteadyTime now) const {
       std::max(list_length_usual, parts_.holdings.size() / held_per_listed);
   for (const std::string& campaign : parts_.holdings.backlog().adds) {
     WantedPtr version = parts_.plan.wanted(campaign);
-    if (!retries_.is_due(retry_key(*version), now) || !parts_.list.accepts(*version)) continue;
+    if (!parts_.list.accepts(*version)) break;
+    if (!retries_.is_due(retry_key(*version), now)) continue;
     if (!is_filling_) return {version};
     if (!first) first = version;
     // One that has failed could spoil a whole list, and nothing could stop one that bids from it.

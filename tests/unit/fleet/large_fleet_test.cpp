@@ -32,6 +32,12 @@ TEST(LargeFleet, AddsToALongListAreGatheredAndNoneWaitsLong) {
   EXPECT_EQ(list.published(), last);
   EXPECT_LE(wire.lists.size(), 8);
   EXPECT_NE(wire.lists.back().find(R"("adId":"99")"), std::string::npos);
+
+  // It is full, but another bidder can load what is there without its being sent again.
+  world.put(runnable("100", {banner("7", "2")}));
+  EXPECT_FALSE(list.accepts(*world.plan.wanted("100")));
+  ASSERT_TRUE(list.accepts(*world.plan.wanted("99")));
+  EXPECT_EQ(list.add({world.plan.wanted("99")}), last);
 }
 
 TEST(LargeFleet, SharesTheRoomForUnansweredPauses) {
