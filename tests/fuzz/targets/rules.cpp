@@ -145,8 +145,10 @@ void check_campaign_file(std::string_view text) {
 
 void check_csv(std::string_view bytes) {
   const std::vector<csv::Column> columns{{{"id", "campaign"}, true}, {{"name"}}};
-  const auto rows = attempt<csv::Unreadable>([&] { return csv::read(bytes, columns); });
+  auto rows = attempt<csv::Unreadable>([&] { return csv::read(bytes, columns); });
   if (!rows) return;
+  // Reading all back would take most of the time that the first reading is allowed.
+  rows->resize(std::min<std::size_t>(rows->size(), 1000));
   std::string quoted = "line,id,name\r\n";
   for (const csv::Row& row : *rows) {
     quoted += '1';
