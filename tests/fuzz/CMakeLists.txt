@@ -51,7 +51,7 @@ fuzz_target(frames ad_groups/formats api/json api/parse budget_link/messages log
   logger/framing protocol/command protocol/context protocol/lease protocol/snapshot
   store/command_check store/zmtp)
 fuzz_target(money campaign/row campaign/pacing campaign/typed_text campaign_file/column csv/amounts
-  csv/sheet log_lines/rotation reports/calendar reports/invoice)
+  csv/sheet log_lines/rotation reports/calendar reports/invoice reports/zone_names)
 fuzz_target(paths adstxt/blanks crawl/robots log_lines/pattern log_lines/record log_lines/rotation)
 fuzz_target(rules api/json api/parse campaign/* campaign_file/* csv/sheet fleet/weights)
 fuzz_target(store api/json api/parse log_files/formats log_lines/position protocol/command

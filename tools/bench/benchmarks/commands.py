@@ -24,16 +24,16 @@ ROUNDS = 5
 COMMAND_MS_MAX = 1000  # A person at a terminal does not wait.
 RECOVERY_MS_MAX = 5000
 
-ONE = {"campaign": 1}
+ONE: dict[str, object] = {"campaign": 1}
 CREATIVE = ONE | {"creative": 1}
 API: list[tuple[str, dict[str, object]]] = [
     *((name, {}) for name in ("Ping", "ListCampaigns", "GetOverview", "GetDifferences")),
     *((name, {}) for name in ("GetReason", "GetValues", "GetSpendRate", "GetStatus", "Dump")),
     *((name, {}) for name in ("GetBiddersStatus", "Refresh", "StopBidder", "StartBidder")),
-    *((name, {**ONE}) for name in ("GetCampaign", "GetJson", "GetReason", "GetBudget")),
-    *((name, {**ONE}) for name in ("GetValues", "GetPacing", "ReleaseMissing", "GetWeights")),
-    *((name, {**ONE}) for name in ("Delete", "Update", "AddCampaign")),
-    ("GetPrice", {**CREATIVE}),
+    *((name, ONE) for name in ("GetCampaign", "GetJson", "GetReason", "GetBudget")),
+    *((name, ONE) for name in ("GetValues", "GetPacing", "ReleaseMissing", "GetWeights")),
+    *((name, ONE) for name in ("Delete", "Update", "AddCampaign")),
+    ("GetPrice", CREATIVE),
     ("SetPrice", {**CREATIVE, "price": "2.{round}"}),
     ("SetBudget", {**ONE, "total": "10{round}"}),
     ("SetPacing", {**ONE, "pacing": "fast"}),
