@@ -37,6 +37,12 @@ TEST(Simulation, FixedSeedsKeepEveryPromiseAndReachEveryFault) {
   }
 }
 
+TEST(Simulation, AManagerThatLedWithoutALeaseClaimsOneWhenTheStoreComes) {
+  const Outcome outcome = run(17020, true);
+  ASSERT_NE(outcome.trace.find("without a lease"), std::string::npos) << "Find another seed.";
+  EXPECT_EQ(outcome.failure, "");
+}
+
 TEST(Simulation, ASeedReplaysIdentically) {
   for (std::uint64_t seed = 1; seed <= 20; ++seed) {
     SCOPED_TRACE(seed);
