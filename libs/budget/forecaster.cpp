@@ -310,8 +310,10 @@ void Forecaster::watch_for_loss(const View& view) {
   const auto noticed = [&](WallTime time) {
     return timeline.noticed(&Activity::bids, delays_, time, known_age_);
   };
+  // More than one means that bids went unseen, and presumed wins would raise it without end.
+  const double wins_per_bid = std::min(per_bid_.usual_wins, 1.0);
   const auto wins_due_since = [&](WallTime time) {
-    return per_bid_.usual_wins * std::max(0.0, noticed(view.wins_complete_to) - noticed(time));
+    return wins_per_bid * std::max(0.0, noticed(view.wins_complete_to) - noticed(time));
   };
   const double expected = wins_due_since(known_.learnt_to);
   double presumed = std::max(0.0, expected - since_learning_.wins);

@@ -43,6 +43,10 @@ TEST(Simulation, AManagerThatLedWithoutALeaseClaimsOneWhenTheStoreComes) {
   EXPECT_EQ(outcome.failure, "");
 }
 
+TEST(Simulation, BidsThatWentUnseenDoNotMakeMissingSpendGrowWithoutEnd) {
+  EXPECT_EQ(run(82297).failure, "");
+}
+
 TEST(Simulation, ASeedReplaysIdentically) {
   for (std::uint64_t seed = 1; seed <= 20; ++seed) {
     SCOPED_TRACE(seed);
