@@ -45,6 +45,12 @@ bool resembles(std::string_view member, std::string_view name) {
          (meant.size() >= slip_size_min && is_one_slip_apart(given, meant));
 }
 
+bool is_rejected(const Config& config, const std::string& key) {
+  return std::ranges::any_of(config.problems(), [&](const std::string& problem) {
+    return problem.find(": " + key + ' ') != std::string::npos;
+  });
+}
+
 }  // namespace
 
 AskedSettings::AskedSettings() : outer_{std::exchange(collection, this)} {}
@@ -71,6 +77,7 @@ void AskedSettings::reject_misspellings(Config& config) const {
       if (std::ranges::count(members, name) > 0) continue;
       for (const std::string& member : members) {
         if (names.contains(member) || !resembles(member, name)) continue;
+        if (is_rejected(config, prefix + member)) continue;
         config.reject(prefix + member,
                       fmt::format("is not a setting. Write {}{}, or remove it.", prefix, name));
       }
