@@ -23,6 +23,13 @@ bool holds(const fleet::FakeBidder& bidder, const std::string& id, const fleet::
   return bidder.prices(id) == prices && bidder.campaigns.at(id).name == wanted->campaign->name;
 }
 
+// While nothing may spend, a bidder with three or more campaigns to delete is stopped instead.
+bool awaits_spending(manager::Helm& helm, const std::string& bidder) {
+  const auto& bidders = helm.steering().fleet()->bidders();
+  return !helm.plan().anything_may_spend() && bidders.contains(bidder) &&
+         bidders.at(bidder).holdings().backlog().urgent_removals.size() >= 3;
+}
+
 }  // namespace
 
 Operator::Operator(Premise& premise, const Site& site, Truth& truth, Watchman& watchman)
@@ -158,6 +165,7 @@ std::optional<std::string> Operator::find_difference() const {
   for (std::size_t index = 0; index < orders_.size(); ++index) {
     const fleet::FakeBidder* bidder = site_.bidder(index);
     if (bidder == nullptr || bidder->reloads_under_way > 0) return "a bidder is away or reloading";
+    if (bidder->stopped && awaits_spending(helm, bidder->name)) continue;
     if (bidder->stopped != orders_[index].stops.value_or(helm.orders().is_stopped(bidder->name))) {
       return fmt::format("{} is {}", bidder->name, bidder->stopped ? "stopped" : "running");
     }

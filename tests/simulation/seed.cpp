@@ -133,12 +133,15 @@ std::vector<Daemon*> Site::daemons() {
 Outcome run(std::uint64_t seed, bool keeps_trace) {
   Platform platform{seed, keeps_trace};
   std::string failure;
-  try {
-    World{}.run();
-  } catch (const Violation& violation) {
-    failure = violation.what();
-  } catch (const std::exception& cause) {
-    failure = fmt::format("crash: {} threw: {}", platform.current().machine.name, cause.what());
+  {
+    World world;  // It owns the machine that a crash is put down to.
+    try {
+      world.run();
+    } catch (const Violation& violation) {
+      failure = violation.what();
+    } catch (const std::exception& cause) {
+      failure = fmt::format("crash: {} threw: {}", platform.current().machine.name, cause.what());
+    }
   }
   if (!failure.empty()) failure += fmt::format(", at {} ms", now().count());
   return {failure, std::move(platform.trace), std::move(platform.reach)};
