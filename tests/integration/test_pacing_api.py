@@ -127,11 +127,12 @@ def test_a_release_is_passed_to_the_controller_and_audited(site):
             self.wfile.write(b'{"error":false,"released":1.25}')
 
     with HTTPServer((HOST, 0), Controller) as controller:
-        threading.Thread(target=controller.handle_request, daemon=True).start()
+        threading.Thread(target=controller.serve_forever, daemon=True).start()
         site.start(STORE, CONTROLLER, CONSUMER, AGGREGATOR)
         site.start(MANAGER, settings={"controller.http_port": controller.server_port})
         assert "No such campaign" in site.ctl("release", 99, status=FAILED)
         assert site.ctl("release", 7) == "Released 1.25.\n"
+        controller.shutdown()
     assert asked == [("/missing/release", {"campaign": "7"})]
     assert "has not answered" in site.ctl("release", 7, status=FAILED)
     assert [new for _, _, new in audited(site, "ReleaseMissing#")] == [
