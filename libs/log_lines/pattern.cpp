@@ -120,18 +120,23 @@ void append_encoded(std::string& out, std::string_view value, std::size_t size_m
 }  // namespace
 
 struct Pattern::State {
-  // Of the first field that is a JSON object. The text lasts until the next call.
-  std::string_view member(const Record& record, const std::vector<std::string>& pointers) {
+  // The first field that is a JSON object, or nothing.
+  void find_json(const Record& record) {
     std::optional<std::string_view> field;
     for (std::size_t number = 1; number <= column_max; ++number) {
       field = record.column(number);
       if (!field || trim(*field).starts_with('{') || field->starts_with("\\x")) break;
     }
-    if (!field) return {};
-    needs_escapes(*field) ? scratch = unescape(*field) : scratch = *field;
-    scratch.reserve(scratch.size() + simdjson::SIMDJSON_PADDING);
+    const std::string_view text = field.value_or("");
+    needs_escapes(text) ? json = unescape(text) : json = text;
+    json.reserve(json.size() + simdjson::SIMDJSON_PADDING);
+  }
+
+  // The text lasts until the next call.
+  std::string_view member(const Record& record, const std::vector<std::string>& pointers) {
+    if (!std::exchange(has_json, true)) find_json(record);
     simdjson::ondemand::document document;
-    if (parser.iterate(scratch.data(), scratch.size(), scratch.capacity()).get(document)) return {};
+    if (parser.iterate(json.data(), json.size(), json.capacity()).get(document)) return {};
     for (const std::string& pointer : pointers) {
       simdjson::ondemand::value value;
       const auto error = document.at_pointer(pointer).get(value);
@@ -157,6 +162,8 @@ struct Pattern::State {
   std::size_t value_room = room_for_values(pieces);
   std::optional<WallTime> time;  // Of each piece's text_at_time.
   std::string scratch;
+  std::string json;  // Of the present record, once `has_json`.
+  bool has_json = false;
   simdjson::ondemand::parser parser{};
 };
 
@@ -165,6 +172,7 @@ Pattern::Pattern(Pattern&&) noexcept = default;
 Pattern::~Pattern() = default;
 
 bool Pattern::append_to(std::string& out, const Record& record, WallTime time) {
+  state_->has_json = false;
   const bool time_changed = std::exchange(state_->time, time) != time;
   bool complete = true;
   for (Piece& piece : state_->pieces) {
