@@ -11,8 +11,6 @@
 #include <system_error>
 #include <utility>
 
-#include "core/random_id.hpp"
-
 namespace crosstalk::log_files {
 namespace {
 
@@ -128,8 +126,6 @@ bool rename_unless_taken(const Path& from, const Path& to) {
   std::filesystem::rename(from, to);
   return true;
 }
-
-std::string random_name() { return random_id(); }
 
 void settle(const Path& root, const std::set<Path>& paths) {
   if (paths.size() > single_syncs_max) {

@@ -47,7 +47,6 @@ std::optional<std::int64_t> size_of(const Path& path);
 std::vector<std::string> names_in(const Path& folder);
 // False if `to` exists.
 bool rename_unless_taken(const Path& from, const Path& to);
-std::string random_name();
 
 // Makes these files and folders, all on the file system of `root`, outlast a power cut.
 void settle(const Path& root, const std::set<Path>& paths);

@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
+#include "core/random_id.hpp"
+
 namespace crosstalk::log_files {
 namespace {
 
@@ -153,7 +155,7 @@ void Journal::append(const Turn& turn, const Entry& entry) const {
 std::string Journal::crew() {
   create_directories(home_);
   const Descriptor& file = crew_.emplace(home_ / "crew", O_RDWR | O_CREAT);
-  if (file.lock(LOCK_EX | LOCK_NB)) file.write_at(0, random_name());
+  if (file.lock(LOCK_EX | LOCK_NB)) file.write_at(0, random_id());
   file.lock(LOCK_SH);
   return file.read(file.size());
 }

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/random_id.hpp"
 #include "core/text.hpp"
 #include "log_lines/rotation.hpp"
 
@@ -89,7 +90,7 @@ std::string Shelf::free_name(const std::string& name) const {
 Path Shelf::next_closed() const {
   const auto now = std::chrono::floor<Duration>(std::chrono::system_clock::now());
   create_directory(closed_);
-  return closed_ / fmt::format("{:015}-{}", epoch_ms(now), random_name());
+  return closed_ / fmt::format("{:015}-{}", epoch_ms(now), random_id());
 }
 
 void Shelf::close_periods(const Turn& turn, WallTime ended_by) const {

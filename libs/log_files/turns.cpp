@@ -8,6 +8,8 @@
 #include <stdexcept>
 #include <thread>
 
+#include "core/random_id.hpp"
+
 namespace crosstalk::log_files {
 
 void Turn::confirm() const {
@@ -16,7 +18,7 @@ void Turn::confirm() const {
 
 void Turn::discard(const std::string& name) const {
   // The rename is what shuts out others; remove_all does not go by the path at each step.
-  const Path junk = folder_ / ("draft-" + random_name());
+  const Path junk = folder_ / ("draft-" + random_id());
   std::filesystem::rename(folder_ / name, junk);
   remove_all(junk);
 }
@@ -30,7 +32,7 @@ Turn Turns::take() {
     if (names.size() != 1) {
       throw std::runtime_error{(home_ / "turn").string() + " must hold exactly one folder"};
     }
-    last_ = home_ / "turn" / random_name();
+    last_ = home_ / "turn" / random_id();
     std::filesystem::rename(home_ / "turn" / names.front(), last_);
   }
   Turn turn{std::move(lock), last_};
@@ -54,7 +56,7 @@ Descriptor Turns::wait_in_line() const {
 
 // In one step, which fails for all but the first logger to try.
 void Turns::found() const {
-  const Path draft = home_ / random_name();
+  const Path draft = home_ / random_id();
   create_directories(draft / "first");
   const bool renamed = std::rename(draft.c_str(), (home_ / "turn").c_str()) == 0;
   check(renamed || errno == ENOTEMPTY || errno == EEXIST, "create", home_ / "turn");

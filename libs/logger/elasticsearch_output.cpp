@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "api/parse.hpp"
+#include "core/random_id.hpp"
 #include "core/text.hpp"
 #include "elastic/settings.hpp"
 #include "log_files/disk.hpp"
@@ -140,7 +141,7 @@ class Elasticsearch : public Output {
   std::string document_type_;
   log_lines::Pattern pattern_;
   http_client::Client client_;
-  std::string run_ = log_files::random_name();
+  std::string run_ = random_id();
   std::uint64_t sequence_ = 0;
   std::vector<Item> waiting_;
   std::size_t size_ = 0;

@@ -9,6 +9,7 @@
 #include <random>
 #include <thread>
 
+#include "core/random_id.hpp"
 #include "log_files/journal.hpp"
 #include "log_files/read_lines.hpp"
 #include "logger/logger.hpp"
@@ -47,7 +48,7 @@ class LogFolder : public testing::Test {
   }
 
   // In memory, where a sync takes no time.
-  const Path folder = Path{"/dev/shm"} / ("crosstalk-test-" + random_name());
+  const Path folder = Path{"/dev/shm"} / ("crosstalk-test-" + random_id());
   Compressor compressor{0};
 };
 
