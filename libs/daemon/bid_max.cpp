@@ -1,12 +1,10 @@
 #include "daemon/bid_max.hpp"
 
-#include "core/text.hpp"
-
 namespace crosstalk {
 
 std::optional<Money> read_bid_max(Config& config) {
   constexpr std::string_view key = "budget.bid_max_cpm";
-  const std::string text{trim(config.text(key))};
+  const std::string text = config.limit(key);
   const auto price = Money::parse_cpm(text);
   if (price > Money{}) return price;
   if (!text.empty()) {

@@ -96,6 +96,13 @@ std::string Config::required(std::string_view key, std::string_view fallback,
   return value;
 }
 
+std::string Config::limit(std::string_view key) {
+  const json* written = find(key);
+  const bool names_a_variable =
+      written != nullptr && written->is_string() && written->get<std::string>().starts_with('$');
+  return std::string{trim(names_a_variable ? required(key, "", "a limit on spending") : text(key))};
+}
+
 std::int64_t Config::whole_number(std::string_view key, std::string_view fallback,
                                   std::int64_t least, std::int64_t most) {
   const std::string given = text(key, fallback);

@@ -25,6 +25,8 @@ class Config {
   std::string text(std::string_view key, std::string_view fallback = "");
   // `meaning` completes "It is ...".
   std::string required(std::string_view key, std::string_view fallback, std::string_view meaning);
+  // Empty only if it is left out: a variable that is unset must not lift a limit on money.
+  std::string limit(std::string_view key);
   std::int64_t integer(std::string_view key, std::int64_t fallback, std::int64_t least,
                        std::int64_t most);
   Duration milliseconds(std::string_view key, Duration fallback, Duration least, Duration most);

@@ -5,7 +5,7 @@
 #include <cstdio>
 
 #include "daemon/asked_settings.hpp"
-#include "daemon/file.hpp"
+#include "daemon/config_file.hpp"
 #include "daemon/tls_settings.hpp"
 #include "http/server.hpp"
 

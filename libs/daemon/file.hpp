@@ -3,21 +3,10 @@
 #include <string>
 #include <string_view>
 
-#include "daemon/config.hpp"
-
 namespace crosstalk {
 
 // The whole file. Throws with its name and the cause.
-std::string read_file(const std::string& path);
-
-// The named file, else $CROSSTALK_CONFIG, else config.json if it exists. Empty for none.
-std::string config_path(const std::string& named);
-
-// `json` with this process's variables, those given as NAME_FILE among them.
-Config make_config(const std::string& path, std::string_view json);
-
-// The file of config_path(), or variables alone.
-Config open_config(const std::string& named);
+std::string read_file(const std::string& path, std::size_t size_max_mib = 1024);
 
 // Readers see the old file or the new one, which only its owner may read. Throws as above.
 void replace_file(const std::string& path, std::string_view content);

@@ -4,6 +4,7 @@
 
 #include "core/address.hpp"
 #include "core/text.hpp"
+#include "daemon/config.hpp"
 #include "daemon/file.hpp"
 #include "loop/loop.hpp"
 #include "queries/queries.hpp"

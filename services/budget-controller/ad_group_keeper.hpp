@@ -67,7 +67,7 @@ class AdGroupKeeper {
   std::int64_t generation_ = 0;  // Work for an earlier one is dropped.
   std::vector<Done> waiting_;
   bool claim_is_due_ = false;
-  WallTime day_ = today();  // At the last tick.
+  WallTime day_ = today();  // The latest that the bank has been given since the last tick.
   SteadyTime not_before_;
   Backoff backoff_{250ms, 2s};
   log::Outage outage_{"Storing ad groups"};

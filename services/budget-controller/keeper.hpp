@@ -91,7 +91,8 @@ class Keeper {
   bool prepared_ = false;
   bool claim_is_due_ = false;
   bool busy_ = false;
-  WallTime hour_ = std::chrono::floor<std::chrono::hours>(read_clocks().wall);  // At the last tick.
+  // The latest that the book has been given since the last tick.
+  WallTime hour_ = std::chrono::floor<std::chrono::hours>(read_clocks().wall);
   SteadyTime not_before_;
   Backoff backoff_{250ms, 2s};
   log::Outage outage_{"The ledger"};

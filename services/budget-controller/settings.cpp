@@ -38,9 +38,9 @@ AdGroupSettings read_ad_groups(Config& config, const budget::Zone& zone) {
 
 std::optional<Money> read_platform_cap(Config& config) {
   constexpr std::string_view key = "budget.platform_daily_cap";
-  const std::string text = config.text(key);
-  const std::optional<Money> cap = Money::parse(trim(text));
-  if (!trim(text).empty() && !(cap >= Money{})) {
+  const std::string text = config.limit(key);
+  const std::optional<Money> cap = Money::parse(text);
+  if (!text.empty() && !(cap >= Money{})) {
     config.reject(key, fmt::format("is \"{}\", but must be an amount such as 2500.50.", text));
   }
   return cap;

@@ -8,6 +8,7 @@
 #include "budget_link/client.hpp"
 #include "core/text.hpp"
 #include "daemon/common_settings.hpp"
+#include "daemon/config_file.hpp"
 #include "daemon/file.hpp"
 #include "daemon_client/daemon_client.hpp"
 #include "mysql/connection.hpp"

@@ -5,6 +5,7 @@
 
 #include "adstxt/host.hpp"
 #include "core/text.hpp"
+#include "daemon/config_file.hpp"
 #include "daemon/file.hpp"
 #include "directory/settings.hpp"
 

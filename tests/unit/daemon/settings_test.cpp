@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "daemon/asked_settings.hpp"
+#include "daemon/bid_max.hpp"
 #include "daemon/common_settings.hpp"
 #include "mysql/login.hpp"
 #include "protocol/channel.hpp"
@@ -30,6 +31,18 @@ TEST(Variables, TheBrokerListMayBeInBrackets) {
   for (const char* list : {"a:1,b:2", "[a:1,b:2]"}) {
     EXPECT_EQ(substitute("kafka://[$BROKERLIST]", {{"BROKERLIST", list}}), "kafka://[a:1,b:2]");
   }
+}
+
+TEST(Settings, AnUnsetVariableDoesNotLiftALimitOnMoney) {
+  const char* json = R"({"budget": {"bid_max_cpm": "$BID_MAX"}})";
+  Config unset{"c.json", json, {}};
+  read_bid_max(unset);
+  EXPECT_THAT(unset.problems(), ElementsAre(HasSubstr("the variable BID_MAX")));
+
+  Config set{"c.json", json, {{"BID_MAX", " 2.5"}}};
+  EXPECT_EQ(read_bid_max(set), Money::parse_cpm("2.5"));
+  EXPECT_EQ(set.limit("budget.platform_daily_cap"), "");
+  EXPECT_THAT(set.problems(), IsEmpty());
 }
 
 TEST(Settings, EveryMistakeIsListedAtOnceAndNoSecretIs) {
