@@ -1,6 +1,7 @@
 #include "fleet/loader.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace crosstalk::fleet {
 namespace {
@@ -11,7 +12,8 @@ using protocol::Verb;
 // A list add takes half as long per campaign as single adds, but halts the bidder throughout, and
 // no removal can be sent until it ends. So lists are for filling a new bidder, before any deals.
 constexpr std::size_t list_length_usual = 50;
-// Each is checked by a listing of all that the bidder holds, so they grow with that.
+// Lists are checked by a listing of all that the bidder holds, so both they and the stretch between
+// two listings grow with that.
 constexpr std::size_t held_per_listed = 8;
 constexpr std::size_t list_bytes_max = 512 << 10;
 
@@ -174,7 +176,7 @@ void Loader::watch_add(SteadyTime now) {
 
 void Loader::finish_add(const Response* answer) {
   const bool loaded = answer != nullptr && answer->ok;
-  const bool alone = load_->versions.size() == 1;
+  const std::size_t count = load_->versions.size();
   for (const WantedPtr& version : load_->versions) {
     Holding holding = loaded ? Holding::added(version) : Holding{.suspect = true};
     if (parts_.tuner.end_reload(version->id())) holding.quotes.clear();
@@ -183,7 +185,15 @@ void Loader::finish_add(const Response* answer) {
   }
   drop_load();
   commanded_ = false;
-  on_done_(loaded && alone);  // A list add says "ok" even for campaigns that it skipped.
+  on_done_(loaded && !is_listing_due(count));
+}
+
+// A list add says "ok" even for campaigns that it skipped.
+bool Loader::is_listing_due(std::size_t added) {
+  if (added > 1) unchecked_adds_ += added;
+  const bool can_wait = is_filling_ && !parts_.holdings.backlog().adds.empty() &&
+                        unchecked_adds_ < parts_.holdings.size() / held_per_listed;
+  return !can_wait && std::exchange(unchecked_adds_, 0) > 0;
 }
 
 void Loader::send_removal(const std::string& campaign, SteadyTime now) {

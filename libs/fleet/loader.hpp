@@ -61,6 +61,7 @@ class Loader {
   void send_add(SteadyTime now);
   void watch_add(SteadyTime now);
   void finish_add(const protocol::Response* answer);
+  bool is_listing_due(std::size_t added);
   void send_removal(const std::string& campaign, SteadyTime now);
   void drop_load();
 
@@ -69,6 +70,7 @@ class Loader {
   std::optional<Load> load_;
   bool commanded_ = false;
   bool is_filling_ = false;  // The bidder was empty, and has had only lists since.
+  std::size_t unchecked_adds_ = 0;
   Retries retries_;
   SteadyTime now_;  // Of the last step, for answers that arrive between steps.
 };

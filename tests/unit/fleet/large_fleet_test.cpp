@@ -40,6 +40,24 @@ TEST(LargeFleet, AddsToALongListAreGatheredAndNoneWaitsLong) {
   EXPECT_EQ(list.add({world.plan.wanted("99")}), last);
 }
 
+TEST(LargeFleet, AFillingBidderIsListedLessOftenAsItGrowsAndWhatItSkippedIsAdded) {
+  constexpr int campaigns = 2000;
+  World world;
+  for (int id = 0; id < campaigns; ++id)
+    world.put(runnable(std::to_string(id), {banner("7", "2")}));
+  LinkedBidder& bidder = world.add_bidder("one");
+  while (std::ssize(bidder.campaigns) < campaigns / 2) world.advance(100ms);
+  bidder.refuses_adds = true;
+  world.advance(2s);
+  bidder.refuses_adds = false;
+  world.advance(10min);
+
+  EXPECT_EQ(bidder.campaigns.size(), campaigns);
+  for (const auto& [id, campaign] : bidder.campaigns) ASSERT_TRUE(bidder.bids_on(id)) << id;
+  EXPECT_LT(bidder.count(protocol::Verb::list_campaigns),
+            bidder.count(protocol::Verb::add_campaigns));
+}
+
 TEST(LargeFleet, SharesTheRoomForUnansweredPauses) {
   constexpr int campaigns = 20;
   World world;
