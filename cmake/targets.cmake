@@ -29,10 +29,3 @@ function(crosstalk_program name)
   target_link_libraries(${name} PRIVATE ${ARGN})
   add_dependencies(programs ${name})
 endfunction()
-
-# librdkafka allocates each record on one thread and frees it on another, which glibc does slowly.
-function(crosstalk_reads_kafka_fast name)
-  if(NOT CROSSTALK_SANITIZE)
-    target_link_libraries(${name} PRIVATE PkgConfig::jemalloc)
-  endif()
-endfunction()

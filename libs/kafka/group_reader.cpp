@@ -20,6 +20,7 @@ const Properties reader_defaults{
     // A broker answers as soon as it has a record. This only bounds the wait for an end.
     {"fetch.wait.max.ms", "250"},
     {"fetch.error.backoff.ms", "100"},
+    {"queued.max.messages.kbytes", "8192"},  // Records are still in the cache when they are read.
     // The shortest that brokers allow by default: a killed member is replaced this soon.
     {"session.timeout.ms", "6000"},
     {"heartbeat.interval.ms", "500"},

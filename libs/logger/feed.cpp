@@ -16,10 +16,7 @@ kafka::Settings for_reading(kafka::Settings settings, const std::string& group) 
   settings.properties["group.id"] = group;
   // Most topics have one partition, and by ranges one logger would get them all.
   settings.properties["partition.assignment.strategy"] = "roundrobin";
-  settings.properties.insert({{"queued.max.messages.kbytes", "16000"},
-                              {"fetch.max.bytes", "8000000"},
-                              {"fetch.wait.max.ms", "200"},
-                              {"heartbeat.interval.ms", "1000"}});
+  settings.properties.insert({{"fetch.wait.max.ms", "200"}, {"heartbeat.interval.ms", "1000"}});
   return settings;
 }
 

@@ -3,9 +3,6 @@
 #include "daemon/open_files.hpp"
 #include "service.hpp"
 
-// For jemalloc, which otherwise keeps a backlog's memory for as long as nothing more happens.
-extern "C" const char* const malloc_conf = "background_thread:true,max_background_threads:1";
-
 namespace crosstalk::logger {
 namespace {
 

@@ -1,2 +1,1 @@
-crosstalk_program(impressions-consumer crosstalk::api crosstalk::budget_link crosstalk::kafka crosstalk::uploads nlohmann_json::nlohmann_json)
-crosstalk_reads_kafka_fast(impressions-consumer)
+crosstalk_program(impressions-consumer crosstalk::allocator crosstalk::api crosstalk::budget_link crosstalk::kafka crosstalk::uploads nlohmann_json::nlohmann_json)

@@ -1,7 +1,5 @@
 #include "consumer.hpp"
 
-#include <malloc.h>
-
 #include <algorithm>
 
 #include "daemon/address_list.hpp"
@@ -57,8 +55,6 @@ void Consumer::beat() {
     awaiting_answer_since_.reset();
     drop_counters();
   }
-  // Catching up fills the fetch queue, and the allocator would keep that memory for good.
-  if (std::exchange(had_backlog_, has_backlog()) && !has_backlog()) malloc_trim(0);
   const bool survey_is_due =
       !kafka_answers_ || read_clocks().steady - surveyed_at_ >= survey_period(settings_.event);
   // A survey ends in a report, but the controller must hear from us even if it hangs.

@@ -61,7 +61,6 @@ class Consumer {
   std::map<std::int32_t, Share> shares_;
   std::map<std::int32_t, SteadyTime> gap_reported_at_;
   std::size_t unreported_ = 0;  // Events.
-  bool had_backlog_ = false;
   bool writing_dead_letters_ = false;
   bool dead_letters_failed_ = false;
 

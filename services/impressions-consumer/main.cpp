@@ -1,14 +1,9 @@
-#include <malloc.h>
-
 #include "consumers.hpp"
 #include "daemon/parts.hpp"
 #include "upload_watcher.hpp"
 
 int main(int argc, char** argv) {
   using namespace crosstalk;
-  // Each fetch has a buffer of its own, which the kernel would otherwise supply afresh.
-  mallopt(M_MMAP_THRESHOLD, 4 << 20);
-  mallopt(M_TRIM_THRESHOLD, 8 << 20);
   const Program program{
       .name = "impressions-consumer",
       .summary = "Counts each win, impression, bid, pixel, click and uploaded Parquet file once.",

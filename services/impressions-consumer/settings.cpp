@@ -74,11 +74,10 @@ Settings Settings::for_other(Event other) const {
   settings.topic = other_topics.at(other);
   // A group of their own, whose rebalances do not interrupt wins.
   settings.kafka = kafka.in_group(group, fmt::format("{}s", name_of(other)));
-  // No campaign waits for these records, so they can do with less memory and fewer wake-ups.
+  // No campaign waits for these records, so they can do with fewer wake-ups.
   settings.kafka.properties.insert({{"fetch.wait.max.ms", "2000"},
                                     {"heartbeat.interval.ms", "2000"},
-                                    {"topic.metadata.refresh.interval.ms", "30000"},
-                                    {"queued.max.messages.kbytes", "8192"}});
+                                    {"topic.metadata.refresh.interval.ms", "30000"}});
   return settings;
 }
 

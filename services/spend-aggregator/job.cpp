@@ -92,7 +92,7 @@ kafka::Settings read_kafka(Config& config, std::string_view job) {
        {"heartbeat.interval.ms", "2000"},
        {"topic.metadata.refresh.interval.ms", "30000"},
        // A small record takes ten times its size once fetched. These keep to the cache.
-       {"max.partition.fetch.bytes", "200000"},
+       {"max.partition.fetch.bytes", "50000"},
        {"queued.min.messages", "30000"}});
   return settings;
 }

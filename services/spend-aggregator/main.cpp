@@ -2,9 +2,6 @@
 #include "daemon/parts.hpp"
 #include "stage.hpp"
 
-// For jemalloc, which would otherwise keep a backlog's memory for as long as the daemon is idle.
-const char* malloc_conf = "background_thread:true,max_background_threads:1";
-
 int main(int argc, char** argv) {
   using namespace crosstalk;
   const Program program{.name = "spend-aggregator",

@@ -168,7 +168,7 @@ def run(bench: Bench) -> list[Result]:
     os.sync()  # Or our syncs would pay for the broker's writes.
 
     ours, peer = [], []
-    for number in range(bench.sized(quick=1, full=3)):
+    for number in range(3):
         ours.append(measure_ours(bench, kafka, traffic, f"ours-{number}"))
         peer.append(measure_rsyslog(bench, kafka, traffic, f"rsyslog-{number}"))
         say(f"logger {ours[-1][0]:,.0f}, rsyslog {peer[-1][0]:,.0f} records per CPU second")

@@ -87,9 +87,9 @@ def run(bench: Bench) -> list[Result]:
     kafka.create_topic(TOPIC)
     kafka.write(TOPIC, traffic.generate())
 
-    rounds = range(bench.sized(quick=1, full=5))
+    rounds = range(bench.sized(quick=3, full=5))
     ours = [measure_ours(bench, kafka, traffic, f"ours-{number}") for number in rounds]
-    outputs = [f"streams-{number}" for number in rounds]
+    outputs = [f"streams-{number}" for number in range(bench.sized(quick=1, full=5))]
     for output in outputs:
         kafka.create_topic(output, 2)
     job = StreamsJob("spend", TOPIC, traffic.records)
@@ -97,7 +97,7 @@ def run(bench: Bench) -> list[Result]:
     for output in outputs:
         check_results(kafka, output, traffic)
     theirs = [traffic.records / each for each in seconds]
-    for our, their in zip(ours, theirs, strict=True):
-        say(f"windows {our:,.0f}, Kafka Streams {their:,.0f} records per CPU second")
+    for who, rates in (("windows", ours), ("Kafka Streams", theirs)):
+        say(f"{who} {', '.join(f'{rate:,.0f}' for rate in rates)} records per CPU second")
     peer = Peer("Kafka Streams", [max(theirs)] * len(ours))
     return [Result.of_rounds("windows", ours, peer, "records per CPU second", goal=4)]

@@ -133,7 +133,7 @@ def run(bench: Bench) -> list[Result]:
     kafka.produce(TOPIC, traffic.generate())
 
     ours, bare = [], []
-    for _ in range(bench.sized(quick=1, full=7)):
+    for _ in range(bench.sized(quick=3, full=7)):
         ours.append(measure_ours(bench, kafka, mariadb, traffic))
         bare.append(measure_bare(bare_reader, kafka, traffic))
         say(f"wins {ours[-1]:,.0f}, bare librdkafka {bare[-1]:,.0f} records per CPU second")
