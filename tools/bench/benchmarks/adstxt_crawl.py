@@ -17,7 +17,6 @@ from stack.ports import is_listening
 from stack.process import Process
 from stack.web import make_certificate
 
-TLS_GROUPS = {"X25519MLKEM768": 4588, "X25519": 29, "secp384r1": 24, "secp521r1": 25, "": 23}
 FILE_COUNT = 100
 LINES_MEAN = 1500  # As in a sample of large publishers' files.
 
@@ -44,15 +43,9 @@ def write_files(folder: Path) -> list[int]:
     return counts
 
 
-def key_exchange_at(port: int) -> int:
-    """The one that OpenSSL picks on this machine. The peer must use it too: their costs differ."""
-    command = ["openssl", "s_client", "-connect", f"{HOST}:{port}"]
-    output = subprocess.run(command, input="", capture_output=True, text=True).stdout
-    return next(number for name, number in TLS_GROUPS.items() if name in output)
-
-
 def cpu_seconds_of(command: Sequence[str | Path]) -> float:
-    with subprocess.Popen(command, env={}, stdout=subprocess.DEVNULL) as process:
+    env = {"OPENSSL_CONF": os.devnull}  # Its own default key exchange, X25519, on every machine.
+    with subprocess.Popen(command, env=env, stdout=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise StackError(f"{command[0]} failed; the cause is above")
@@ -88,14 +81,13 @@ def run(bench: Bench) -> list[Result]:
     crawl: list[str | Path] = [ctl, "adstxt", "crawl", "--config", os.devnull, "--folder", kept]
     crawl += ["--input", domains, "--output", ours_csv, "--ca-file", certificate]
     crawl += ["--connect-to", HOST, "--allow", HOST, "--http-port", str(http), "--https-port"]
-    group = str(key_exchange_at(https))
     results = []
     for name, secure in (("adstxt-crawl", closed), ("adstxt-crawl-https", https)):
         addresses = [f"{HOST}:{http}", f"{HOST}:{secure}"]
         ours, theirs = [], []
         for _ in range(bench.sized(quick=1, full=3)):
             ours.append(domain_count / cpu_seconds_of([*crawl, str(secure)]))
-            seconds = cpu_seconds_of([peer, "crawl", folder, *addresses, theirs_csv, group])
+            seconds = cpu_seconds_of([peer, "crawl", folder, *addresses, theirs_csv])
             theirs.append(domain_count / seconds)
             say(f"{name}: ours {ours[-1]:,.0f}, Go {theirs[-1]:,.0f} domains per CPU second")
             digest = digest_of(ours_csv)

@@ -1,7 +1,7 @@
 // The peer of the adstxt-crawl benchmark, and the web server that both crawlers fetch from.
 //
 //	go-crawler serve FOLDER HTTP-ADDRESS HTTPS-ADDRESS
-//	go-crawler crawl FOLDER HTTP-ADDRESS HTTPS-ADDRESS OUTPUT TLS-GROUP
+//	go-crawler crawl FOLDER HTTP-ADDRESS HTTPS-ADDRESS OUTPUT
 package main
 
 import (
@@ -84,7 +84,7 @@ func parse(output []byte, start string, body *bufio.Reader, seen map[[3]string]b
 	}
 }
 
-func crawl(folder, httpAddress, httpsAddress, outputPath string, group tls.CurveID) {
+func crawl(folder, httpAddress, httpsAddress, outputPath string) {
 	debug.SetGCPercent(400)
 	authorities := x509.NewCertPool()
 	authorities.AppendCertsFromPEM(must(os.ReadFile(folder + "/web.pem")))
@@ -95,7 +95,7 @@ func crawl(folder, httpAddress, httpsAddress, outputPath string, group tls.Curve
 			}
 			return (&net.Dialer{}).DialContext(ctx, network, httpAddress)
 		},
-		TLSClientConfig:   &tls.Config{RootCAs: authorities, CurvePreferences: []tls.CurveID{group}},
+		TLSClientConfig:   &tls.Config{RootCAs: authorities, CurvePreferences: []tls.CurveID{tls.X25519}},
 		DisableKeepAlives: true,
 	}}
 	output := must(os.Create(outputPath))
@@ -134,6 +134,6 @@ func main() {
 	if args := os.Args[2:]; os.Args[1] == "serve" {
 		serve(args[0], args[1], args[2])
 	} else {
-		crawl(args[0], args[1], args[2], args[3], tls.CurveID(must(strconv.Atoi(args[4]))))
+		crawl(args[0], args[1], args[2], args[3])
 	}
 }
