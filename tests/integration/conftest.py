@@ -1,5 +1,6 @@
 """One MariaDB and one Kafka for the session; a database, topics and ports for each test."""
 
+import os
 import secrets
 import tempfile
 from pathlib import Path
@@ -10,8 +11,14 @@ from crawling import Crawls, Sites
 from stack import opensearch
 from stack.kafka import Kafka
 from stack.mariadb import MariaDb
+from stack.mysql import MySql
 from stack.ports import PortBlock
 from support import World
+
+
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("also_on_mysql") and "world" in metafunc.fixturenames:
+        metafunc.parametrize("database_server", ["mariadb", "mysql"], indirect=True)
 
 
 @pytest.fixture(scope="session")
@@ -26,6 +33,21 @@ def mariadb_server(tmp_path_factory, server_ports):
     server = MariaDb(tmp_path_factory.mktemp("mariadb"), server_ports.take(), secrets.token_hex(16))
     yield server
     server.kill()
+
+
+@pytest.fixture(scope="session")
+def mysql_server(tmp_path_factory, server_ports):
+    if not MySql.program.exists():
+        pytest.skip("MySQL is absent: tools/setup --mysql needs micromamba on the PATH")
+    server = MySql(tmp_path_factory.mktemp("mysql"), server_ports.take(), secrets.token_hex(16))
+    yield server
+    server.kill()
+
+
+@pytest.fixture
+def database_server(request):
+    name = getattr(request, "param", os.environ.get("CROSSTALK_DATABASE", "mariadb"))
+    return request.getfixturevalue(f"{name}_server")
 
 
 @pytest.fixture(scope="session")
@@ -47,8 +69,8 @@ def search_server(server_ports):
 
 
 @pytest.fixture
-def world(tmp_path, mariadb_server, kafka_server):
-    world = World(tmp_path, mariadb_server, kafka_server)
+def world(tmp_path, database_server, kafka_server):
+    world = World(tmp_path, database_server, kafka_server)
     yield world
     world.close()
 

@@ -55,6 +55,7 @@ def start(world, budget, gates=1, **members):
     return found
 
 
+@pytest.mark.also_on_mysql
 def test_the_routes_through_the_manager(world):
     world.settings.update(password="s3cret", read_token="peek")
     world.start(STORE, CONTROLLER, CONSUMER, INVENTORY, MANAGER)

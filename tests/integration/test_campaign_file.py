@@ -96,6 +96,7 @@ def test_the_campaign_managers_own_rows_survive_a_round_trip(world):
     assert_round_trip(world)
 
 
+@pytest.mark.also_on_mysql
 def test_changes_are_shown_and_audited_and_other_rows_are_left(world):
     world.database.execute("ALTER TABLE banners ADD status VARCHAR(9) DEFAULT 'Active'")
     other = world.add_campaign(status="offline")

@@ -8,7 +8,7 @@ from decimal import Decimal
 import pytest
 
 from market.wire import Verb
-from stack import backup
+from stack import backup, mysql
 from stack.base import HOST
 from stack.daemon import DAEMONS
 from stack.mariadb import USER
@@ -42,12 +42,15 @@ def test_restarting_each_daemon_under_load_loses_no_spend_and_reloads_no_campaig
     assert bidder.dead_listeners == {}
 
 
+@pytest.mark.also_on_mysql
 def test_a_restore_counts_later_wins_once_and_takes_bidders_back_to_the_backup(world):
     def db(command, stdin=b""):
         program, *arguments = (world.database.name if x == "rtb4free" else x for x in command)
         login = ["--no-defaults", f"--host={HOST}", f"--port={world.database.port}", f"-u{USER}"]
+        mariadbs = program.replace("mysql", "mariadb").replace("dump", "-dump")
+        is_mysql = isinstance(world.mariadb, mysql.MySql)
         return subprocess.check_output(
-            [program.replace("mysql", "mariadb").replace("dump", "-dump"), *login, *arguments],
+            [mysql.PROGRAMS / program if is_mysql else mariadbs, *login, *arguments],
             input=stdin,
             env={"PATH": os.environ["PATH"], "MYSQL_PWD": world.database.password},
         )

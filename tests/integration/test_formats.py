@@ -72,6 +72,7 @@ def restore_tables(world, fixture):
 
 
 @each_fixture("tables")
+@pytest.mark.also_on_mysql
 def test_tables_open_whole_and_counting_goes_on(world, fixture):
     restore_tables(world, fixture)
     before = formats.read_tables(world)

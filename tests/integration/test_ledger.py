@@ -160,6 +160,7 @@ def test_a_dead_letter_names_its_origin_and_keeps_the_bytes(world):
     assert spend(world) == nanos(5)
 
 
+@pytest.mark.also_on_mysql
 def test_ids_are_stored_as_the_bytes_that_they_are(world):
     ids = ["a", "A", "ä", "😀", "a\0b", "'); DROP TABLE x; --", "x" * 64]
     world.start(CONTROLLER, CONSUMER)

@@ -131,6 +131,7 @@ def test_the_platforms_daily_cap_stops_every_campaign(world):
     assert "platform" in world.api("GetReason#", campaign="2")["reason"]
 
 
+@pytest.mark.also_on_mysql
 def test_a_region_spends_only_what_it_could_reserve(world):
     start(world, total_budget=10, regions="US,EU")
     slices = "SELECT up_to_nanos FROM crosstalk_slices WHERE region = 'US' AND span = 0"

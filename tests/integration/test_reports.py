@@ -61,6 +61,7 @@ def history():
     ]
 
 
+@pytest.mark.also_on_mysql
 def test_every_grouping_in_every_zone_equals_the_sum_of_its_lines(world):
     for domain in ("shop.example", " Shop.Example ", "cars.example"):
         world.add_campaign(ad_domain=domain)
@@ -124,6 +125,7 @@ def test_totals_agree_with_get_values_straight_after_a_win(world):
     assert "may be missing" in world.ctl("report", "--csv", status=5)
 
 
+@pytest.mark.also_on_mysql
 def test_an_invoice_agrees_once_its_difference_is_adjusted(world, tmp_path):
     world.add_campaign(name="Shoes")
     world.settings["app.apiAcl"] = "2"

@@ -107,6 +107,7 @@ def test_a_leader_cut_off_from_mysql_is_replaced_and_told_so_by_its_clients(worl
         wait_until(lambda: stored_spend(world) == 10)
 
 
+@pytest.mark.also_on_mysql
 def test_no_write_of_an_earlier_epoch_is_stored(world):
     """The leader is kept from learning of its successor, whose first step is all that is done."""
     world.add_banner(world.add_campaign(id=1, total_budget=10, regions="US,EU"), id=1)

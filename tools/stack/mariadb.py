@@ -65,6 +65,8 @@ class Database:
 
 
 class MariaDb(Process):
+    program = Path("/usr/sbin/mariadbd")
+
     def __init__(self, folder: Path, port: int, password: str, *, detached: bool = False) -> None:
         super().__init__("mariadb", folder, detached=detached)
         self.port = port
@@ -110,7 +112,7 @@ class MariaDb(Process):
             f"GRANT ALL ON *.* TO {account} WITH GRANT OPTION;\n",
         )
         return [
-            "/usr/sbin/mariadbd",
+            str(self.program),
             "--no-defaults",
             f"--datadir={self._home / 'data'}",
             f"--init-file={grants}",
