@@ -175,6 +175,8 @@ GroupReader::GroupReader(Loop& loop, const Settings& settings, const std::string
   State& state = *state_;
   Properties defaults = reader_defaults;
   defaults.emplace("group.id", group);
+  // For the cache too, with many partitions. librdkafka refuses one below message.max.bytes.
+  if (!settings.properties.contains("message.max.bytes")) defaults["fetch.max.bytes"] = "1500000";
   Properties fixed = reader_fixed;
   // This one revokes everything too, and spreads topics of one partition over the members.
   const Properties::value_type spread{"partition.assignment.strategy", "roundrobin"};
