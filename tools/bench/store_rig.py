@@ -15,9 +15,11 @@ SYNC_WAIT_S = 1.2  # Both the store and Redis sync each second, and the last syn
 
 def warm_memory() -> None:
     """A virtual machine pays many times over for pages that it has not used lately, which would
-    make the result depend on what ran before. This frees a gigabyte of used ones."""
-    with mmap.mmap(-1, 1 << 30, flags=mmap.MAP_PRIVATE | mmap.MAP_POPULATE):
-        pass
+    make the result depend on what ran before. This frees used ones: more than a round needs, since
+    the kernel hands a sixteenth of all free pages back to its host every two seconds."""
+    with mmap.mmap(-1, 3 << 30, flags=mmap.MAP_PRIVATE) as pages:
+        pages.madvise(mmap.MADV_HUGEPAGE)
+        pages[:: mmap.PAGESIZE] = bytes(len(pages) // mmap.PAGESIZE)
 
 
 class Load:

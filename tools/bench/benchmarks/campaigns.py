@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from bench.harness import Bench, Result, check
 from bench.loop_rig import LoopRig
+from stack.base import wait_until
 from stack.daemon import MANAGER
 
 COUNT = 10_000
@@ -13,6 +14,7 @@ COUNT = 10_000
 def run(bench: Bench) -> list[Result]:
     rig = LoopRig(bench, COUNT)
     rig.stack.start()
+    wait_until(lambda: len(rig.stack.api("ListCampaigns#")["campaigns"]) == COUNT, "permits")
     times = []
     for price in range(3, 3 + bench.sized(quick=3, full=9)):
         rig.database.execute("UPDATE banners SET bid_ecpm = %s", price)
