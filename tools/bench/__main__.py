@@ -48,7 +48,7 @@ def module_of(name: str) -> ModuleType:
 
 
 def usual_names(*, quick: bool) -> list[str]:
-    """A module that sets IS_SLOW has no quick form. With IS_ON_REQUEST, it runs only if named."""
+    """--quick leaves out a module that sets IS_SLOW. With IS_ON_REQUEST, it runs only if named."""
     marks = {"IS_ON_REQUEST", "IS_SLOW"} if quick else {"IS_ON_REQUEST"}
     return [name for name in NAMES if marks.isdisjoint(vars(module_of(name)))]
 

@@ -19,6 +19,7 @@ from stack.browser import chromium
 from stack.console_socket import ConsoleSocket
 from stack.daemon import MANAGER
 
+IS_SLOW = True
 COUNT = 10_000
 CONSOLES = 50
 WINS_PER_S = 2_500

@@ -23,6 +23,7 @@ from stack.base import wait_until
 from stack.daemon import CONTROLLER, MANAGER
 from stack.mariadb import Database
 
+IS_SLOW = True
 CAMPAIGNS = 10_000
 HOURS_EACH = 21
 MONTH = "2025-11"  # Clocks change in it, in New York.
