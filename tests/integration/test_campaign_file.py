@@ -132,7 +132,7 @@ def test_a_file_that_would_park_a_campaign_or_fails_half_way_changes_nothing(wor
 
     world.database.execute("ALTER TABLE banners ADD CHECK (width < 1000)")
     too_wide = EXAMPLE.replace("Spring", "Autumn").replace("320", "3200")
-    assert "CONSTRAINT" in apply(world, too_wide, status=1)
+    assert "CONSTRAINT" in apply(world, too_wide, status=1).upper()
     assert rows(world) == before
     assert len(world.database.execute("SELECT * FROM crosstalk_audit")) == 4
 

@@ -45,7 +45,7 @@ class Database:
             autocommit=True,
             client_flag=CLIENT.MULTI_STATEMENTS,
             cursorclass=DictCursor,
-            init_command="SET time_zone = '+00:00'",
+            init_command="SET time_zone = '+00:00', sql_mode = 'STRICT_TRANS_TABLES'",
             read_timeout=120,
             ssl_disabled=True,
         )

@@ -23,4 +23,5 @@ class MySql(MariaDb):
     def _command(self) -> Sequence[str]:
         # PyMySQL would need another package for the default way of logging in.
         login = ["--mysql-native-password=ON", "--authentication-policy=mysql_native_password"]
-        return [*super()._command(), *login, "--mysqlx=OFF", "--performance-schema=OFF"]
+        plain_text = "--tls-version="  # As MariaDB, so that tests can cut a link at a COMMIT.
+        return [*super()._command(), *login, plain_text, "--mysqlx=OFF", "--performance-schema=OFF"]
