@@ -74,16 +74,21 @@ class Site:
 
     def leader(self, program: str) -> Daemon:
         """Or the only copy. Raises OSError if any copy does not answer."""
-        copies = [copy for copy in self._copies[program] if isinstance(copy, Daemon)]
-        leaders = [copy for copy in copies if program in WITH_STANDBY and leads(copy)]
-        return (leaders or copies)[0]
+        return (self._leaders(program) or self._daemons(program))[0]
+
+    def _daemons(self, program: str) -> list[Daemon]:
+        return [copy for copy in self._copies[program] if isinstance(copy, Daemon)]
+
+    def _leaders(self, program: str) -> list[Daemon]:
+        return [copy for copy in self._daemons(program) if program in WITH_STANDBY and leads(copy)]
 
     def unready(self) -> str | None:
         """What the first daemon that is not ready says."""
         for program in DAEMONS:
             leader = self.leader(program)
-            if program in WITH_STANDBY and not leads(leader):
-                return f"a leading {program}"
+            # One that was cut off takes itself for the leader until it hears of the other.
+            if program in WITH_STANDBY and len(self._leaders(program)) != 1:
+                return f"exactly one leading {program}"
             if (reply := leader.request("/ready")).status != 200:
                 return f"{leader.name}: {' '.join(reply.text.split())}"
         return None
