@@ -1,5 +1,6 @@
 #include "kafka/scan.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "kafka/cluster.hpp"
@@ -19,12 +20,18 @@ void scan(const Settings& settings, const std::string& topic, Duration patience,
                                                 {"group.id", "crosstalkctl"}}));
   const PartitionList partitions = empty_list();
   std::set<int> unread;
+  const std::string action = "read " + topic;
   for (int index = 0; index < count; ++index) {
+    // Left to find a partition's start by itself, a new client takes half a second.
+    Extent held;
+    check(rd_kafka_query_watermark_offsets(handle.get(), topic.c_str(), index, &held.first,
+                                           &held.end, static_cast<int>(patience.count())),
+          action);
+    if (held.first == held.end) continue;
     add_to(*partitions, {topic, index}).offset =
-        tail > 0 ? RD_KAFKA_OFFSET_TAIL(tail) : RD_KAFKA_OFFSET_BEGINNING;
+        tail > 0 ? std::max(held.first, held.end - tail) : held.first;
     unread.insert(index);
   }
-  const std::string action = "read " + topic;
   check(rd_kafka_assign(handle.get(), partitions.get()), action);
   while (!unread.empty()) {
     const Owned<rd_kafka_message_t, rd_kafka_message_destroy> message{
