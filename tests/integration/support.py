@@ -53,6 +53,7 @@ __all__ = [
 ]
 
 BUILD = Path(os.environ.get("CROSSTALK_BUILD", ROOT / "build")).resolve()
+IS_SANITIZED = BUILD.name.endswith(("debug", "threads"))  # It takes several times the memory.
 SANITIZER_REPORT = re.compile(r"(ERROR|WARNING): \w+Sanitizer|: runtime error: ")
 CRASHES = {-signal.SIGSEGV, -signal.SIGABRT, -signal.SIGBUS, -signal.SIGFPE, -signal.SIGILL}
 

@@ -3,7 +3,6 @@
 import gzip
 import itertools
 import json
-import os
 import re
 import sqlite3
 import subprocess
@@ -15,6 +14,7 @@ import pytest
 
 from crawling import redirect
 from stack.web import Page
+from support import IS_SANITIZED
 
 URL = "site.example/ads.txt"
 OLD, NEW = "old.example, 1, DIRECT\n", "new.example, 2, RESELLER, abc\n"
@@ -258,9 +258,7 @@ def peak_memory_mb(command, folder):
     return json.loads(summary), int(kilobytes) / 1024
 
 
-not_sanitized = pytest.mark.skipif(
-    os.environ.get("CROSSTALK_BUILD", "").endswith(("debug", "threads")), reason="sanitized"
-)
+not_sanitized = pytest.mark.skipif(IS_SANITIZED, reason="sanitized")
 
 
 @not_sanitized

@@ -26,7 +26,7 @@ from stack import seaweedfs
 from stack.base import HOST, ROOT
 from stack.daemon import LOGGER
 from stack.ports import PortBlock
-from support import BUILD, wait_until, win
+from support import BUILD, IS_SANITIZED, wait_until, win
 
 PATHS = int(os.environ.get("CROSSTALK_LOGGER_PATHS", 5000))
 
@@ -117,7 +117,7 @@ def test_many_paths_take_few_descriptors_and_little_memory(world):
         for number in [*range(PATHS)] * 2:
             router.send("T", str(number % 100), str(number))
         wait_until(lambda: output_of(logger, "each")["records"] == 2 * PATHS, timeout_s=300)
-        if "debug" not in BUILD.name:
+        if not IS_SANITIZED:
             assert process.memory_info().rss < 60e6
         assert logger.stop() == 0
     files = files_in(world.folder / "events")
