@@ -77,6 +77,8 @@ Rewrites Brokers::find_rewrites(const kafka::Survey& survey) {
   if (survey.end_offsets == topic.end_offsets || now.steady < then.steady + landmark_period) {
     return {};
   }
+  // Taken before the old one is checked, or a rewrite between the two would show in neither.
+  std::vector<std::int64_t> next_offsets = cluster_.offsets_at(settings_.topic, now.wall);
   Rewrites rewrites{then.steady};
   if (survey.cluster_id == topic.cluster_id) {
     const std::vector<std::int64_t> found = cluster_.offsets_at(settings_.topic, then.wall);
@@ -86,7 +88,7 @@ Rewrites Brokers::find_rewrites(const kafka::Survey& survey) {
       }
     }
   }
-  landmark_ = {now, survey, cluster_.offsets_at(settings_.topic, now.wall)};
+  landmark_ = {now, survey, std::move(next_offsets)};
   return rewrites;
 }
 
