@@ -117,6 +117,9 @@ class Run:
         def obstacle() -> str | None:
             if not all(self._load.bystander.id in bidding for bidding in self._load.bidding()):
                 return "bidding"
+            spent = {campaign for campaign, left in self._load.left_s().items() if left < 0}
+            if any(spent & bidding for bidding in self._load.bidding()):
+                return "the pauses"
             return self._site.unready() or self._backlog(wins)
 
         self._wait(obstacle)
