@@ -1,12 +1,13 @@
 """The whole stack over real servers, with as many campaigns as a benchmark needs."""
 
 import secrets
+from collections.abc import Callable
 
 from bench.harness import Bench
 from market.bidder import Bidder
 from market.link import KafkaEvents, StoreLink
 from market.timing import STOCK
-from stack.base import HOST, private_folder
+from stack.base import HOST, private_folder, wait_until
 from stack.campaigns import FUTURE, PAST
 from stack.daemon import DAEMONS
 from stack.kafka import Kafka
@@ -53,6 +54,12 @@ class LoopRig:
             )
         self.kafka.wait_ready()
         self.stack = bench.deployment("stack", self.database.jdbc, self.kafka.brokers)
+
+    def wait(self, condition: Callable[[], object], what: str) -> None:
+        wait_until(condition, what)
+
+    def wait_for_permits(self, count: int) -> None:
+        self.wait(lambda: len(self.stack.api("ListCampaigns#")["campaigns"]) == count, "permits")
 
     def start_bidder(self, name: str = "bidder-1", events: KafkaEvents | None = None) -> Bidder:
         """One that reports as often as a stock bidder, but obeys without delay."""

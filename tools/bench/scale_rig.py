@@ -113,9 +113,6 @@ class ScaleRig(LoopRig):
             "UPDATE campaigns SET status = IF(id <= %s, 'runnable', 'offline')", count
         )
 
-    def wait_for_permits(self, count: int) -> None:
-        self.wait(lambda: len(self.stack.api("ListCampaigns#")["campaigns"]) == count, "permits")
-
     def connect_fleet(self) -> None:
         self._fleet = self._bench.cleanup.enter_context(
             subprocess.Popen(

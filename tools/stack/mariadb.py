@@ -96,12 +96,15 @@ class MariaDb(Process):
         return database
 
     def _install(self) -> None:
-        # Relative paths, because the installer splits others at spaces.
         draft = private_folder(self._home) / "draft"
         shutil.rmtree(draft, ignore_errors=True)
-        options = ["--datadir=./draft", "--tmpdir=.", "--skip-test-db", "--skip-name-resolve"]
-        run_to_end(["mariadb-install-db", "--no-defaults", *options, *SMALL], self._home)
+        run_to_end(self._installer(draft), self._home)
         draft.rename(self._home / "data")
+
+    def _installer(self, data: Path) -> list[str]:
+        # Relative paths, because the installer splits others at spaces.
+        options = [f"--datadir=./{data.name}", "--tmpdir=.", "--skip-test-db"]
+        return ["mariadb-install-db", "--no-defaults", *options, "--skip-name-resolve", *SMALL]
 
     def _command(self) -> Sequence[str]:
         # The installer's own accounts log in only through the socket, which is in a private folder.

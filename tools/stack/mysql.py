@@ -1,11 +1,10 @@
 """Oracle's MySQL in MariaDB's place: each refuses statements that the other takes."""
 
-import shutil
 from collections.abc import Sequence
+from pathlib import Path
 
-from stack.base import ROOT, private_folder
+from stack.base import ROOT
 from stack.mariadb import MariaDb
-from stack.process import run_to_end
 
 PROGRAMS = ROOT / ".deps/mysql/bin"
 
@@ -13,12 +12,9 @@ PROGRAMS = ROOT / ".deps/mysql/bin"
 class MySql(MariaDb):
     program = PROGRAMS / "mysqld"
 
-    def _install(self) -> None:
-        draft = private_folder(self._home) / "draft"
-        shutil.rmtree(draft, ignore_errors=True)
-        options = ["--no-defaults", "--initialize-insecure", f"--datadir={draft}"]
-        run_to_end([self.program, *options, "--innodb-redo-log-capacity=16M"], self._home)
-        draft.rename(self._home / "data")
+    def _installer(self, data: Path) -> list[str]:
+        options = ["--no-defaults", "--initialize-insecure", f"--datadir={data}"]
+        return [str(self.program), *options, "--innodb-redo-log-capacity=16M"]
 
     def _command(self) -> Sequence[str]:
         # PyMySQL would need another package for the default way of logging in.

@@ -5,7 +5,6 @@ from decimal import Decimal
 
 from bench.harness import Bench, Result, check
 from bench.loop_rig import LoopRig
-from stack.base import wait_until
 from stack.daemon import MANAGER
 
 COUNT = 10_000
@@ -14,7 +13,7 @@ COUNT = 10_000
 def run(bench: Bench) -> list[Result]:
     rig = LoopRig(bench, COUNT)
     rig.stack.start()
-    wait_until(lambda: len(rig.stack.api("ListCampaigns#")["campaigns"]) == COUNT, "permits")
+    rig.wait_for_permits(COUNT)
     times = []
     for price in range(3, 3 + bench.sized(quick=3, full=9)):
         rig.database.execute("UPDATE banners SET bid_ecpm = %s", price)

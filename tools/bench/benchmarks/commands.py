@@ -85,9 +85,8 @@ class Operator:
             )
 
     def _start(self, _: int) -> None:
-        stack = self._rig.stack
-        stack.start()
-        wait_until(lambda: len(stack.api("ListCampaigns#")["campaigns"]) == self._held, "permits")
+        self._rig.stack.start()
+        self._rig.wait_for_permits(self._held)
 
     def _load(self, bidder: Bidder, _: int) -> None:
         def count_priced() -> int:
